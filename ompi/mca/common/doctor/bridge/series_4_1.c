@@ -1,0 +1,118 @@
+/* Open MPI 4.1: PMIx is reached through OPAL's wrapper, and ORTE delivers help messages. */
+#include "ompi_config.h"
+
+#if 4 == OMPI_MAJOR_VERSION
+
+#include "bridge/open_mpi.h"
+
+#include "opal/mca/pmix/pmix.h"
+#include "opal/util/proc.h"
+#include "opal/util/show_help.h"
+#include "orte/util/show_help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Weak, so that the plugin loads under another series and can say that it does not fit. */
+#pragma weak opal_pmix
+#pragma weak opal_value_t_class
+#pragma weak orte_show_help
+#pragma weak orte_show_help_norender
+
+static opal_value_t *get_value(opal_vpid_t rank, const char *key, const char *directive)
+{
+    const opal_process_name_t name = {.jobid = OPAL_PROC_MY_NAME.jobid, .vpid = rank};
+    opal_value_t *value = NULL;
+    opal_value_t flag;
+    opal_list_t directives;
+    OBJ_CONSTRUCT(&directives, opal_list_t);
+    OBJ_CONSTRUCT(&flag, opal_value_t);
+    flag.key = (char *) directive;
+    flag.type = OPAL_BOOL;
+    flag.data.flag = true;
+    opal_list_append(&directives, &flag.super);
+    const int status = NULL != opal_pmix.get ? opal_pmix.get(&name, key, &directives, &value) : OPAL_ERROR;
+    opal_list_remove_first(&directives);
+    OBJ_DESTRUCT(&directives);
+    return OPAL_SUCCESS == status ? value : NULL;
+}
+
+void *doctor_series_framework(const char *name)
+{
+    (void) name;
+    return NULL;
+}
+
+bool doctor_has_single_copy_component(void)
+{
+    return false;
+}
+
+void doctor_read_rank(int *rank, int *size, char *job, size_t job_room)
+{
+    *rank = (int) OPAL_PROC_MY_NAME.vpid;
+    *size = 1;
+    snprintf(job, job_room, "%u", (unsigned) OPAL_PROC_MY_NAME.jobid);
+    opal_value_t *value = get_value(OPAL_VPID_WILDCARD, OPAL_PMIX_JOB_SIZE, OPAL_PMIX_OPTIONAL);
+    if (NULL != value) {
+        *size = (int) value->data.uint32;
+        OBJ_RELEASE(value);
+    }
+}
+
+char *doctor_local_ranks(void)
+{
+    opal_value_t *value = get_value(OPAL_VPID_WILDCARD, OPAL_PMIX_LOCAL_PEERS, OPAL_PMIX_OPTIONAL);
+    char *ranks = NULL;
+    if (NULL != value) {
+        ranks = OPAL_STRING == value->type && NULL != value->data.string ? strdup(value->data.string) : NULL;
+        OBJ_RELEASE(value);
+    }
+    return ranks;
+}
+
+void doctor_put(const char *key, bool to_all_hosts, const void *bytes, size_t size)
+{
+    opal_value_t value;
+    OBJ_CONSTRUCT(&value, opal_value_t);
+    value.key = (char *) key;
+    value.type = OPAL_BYTE_OBJECT;
+    value.data.bo.bytes = (uint8_t *) bytes;
+    value.data.bo.size = (int32_t) size;
+    if (NULL != opal_pmix.put) {
+        opal_pmix.put(to_all_hosts ? OPAL_PMIX_GLOBAL : OPAL_PMIX_LOCAL, &value);
+    }
+}
+
+size_t doctor_get(int rank, const char *key, void *bytes, size_t room)
+{
+    opal_value_t *value = get_value((opal_vpid_t) rank, key, OPAL_PMIX_IMMEDIATE);
+    size_t size = 0;
+    if (NULL != value) {
+        if (OPAL_BYTE_OBJECT == value->type && value->data.bo.size > 0 && (size_t) value->data.bo.size <= room) {
+            size = (size_t) value->data.bo.size;
+            memcpy(bytes, value->data.bo.bytes, size);
+        }
+        OBJ_RELEASE(value);
+    }
+    return size;
+}
+
+int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments)
+{
+    if ((void *) orte_show_help == previous) {
+        return orte_show_help_norender(file, topic, header, text);
+    }
+    return opal_show_vhelp(file, topic, header, arguments);
+}
+
+/* ORTE's channel garbles some messages. And once a rank has used it, that rank prints all later help by
+ * itself, unmerged, which would change the job's own output. */
+bool doctor_send_help(const char *topic, const char *text)
+{
+    (void) topic;
+    (void) text;
+    return false;
+}
+
+#endif

@@ -1,0 +1,107 @@
+/* Open MPI 5.0: PMIx is called directly, and single-copy mechanisms are a framework. */
+#include "ompi_config.h"
+
+#if 5 == OMPI_MAJOR_VERSION
+
+#include "bridge/open_mpi.h"
+
+#include "opal/mca/smsc/base/base.h"
+#include "opal/util/proc.h"
+#include "opal/util/show_help.h"
+
+#include <pmix.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Weak, so that the plugin loads under another series and can say that it does not fit. */
+#pragma weak opal_smsc_base_framework
+#pragma weak mca_smsc
+#pragma weak PMIx_Get
+#pragma weak PMIx_Put
+#pragma weak PMIx_Log
+
+/* Filled by hand: PMIx's loading macros call functions that differ between its releases. */
+static pmix_info_t info_of(const char *key, const char *text)
+{
+    pmix_info_t info = {.value = {.type = PMIX_BOOL, .data.flag = true}};
+    snprintf(info.key, sizeof info.key, "%s", key);
+    if (NULL != text) {
+        info.value = (pmix_value_t){.type = PMIX_STRING, .data.string = (char *) text};
+    }
+    return info;
+}
+
+static pmix_value_t *get_value(pmix_rank_t rank, const char *key, const char *directive)
+{
+    const pmix_info_t flag = info_of(directive, NULL);
+    pmix_proc_t process = opal_process_info.myprocid;
+    pmix_value_t *value = NULL;
+    process.rank = rank;
+    return PMIX_SUCCESS == PMIx_Get(&process, key, &flag, 1, &value) ? value : NULL;
+}
+
+void *doctor_series_framework(const char *name)
+{
+    return 0 == strcmp(name, "smsc") ? &opal_smsc_base_framework : NULL;
+}
+
+bool doctor_has_single_copy_component(void)
+{
+    return NULL != mca_smsc;
+}
+
+void doctor_read_rank(int *rank, int *size, char *job, size_t job_room)
+{
+    pmix_value_t *value = get_value(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, PMIX_OPTIONAL);
+    *rank = (int) opal_process_info.my_name.vpid;
+    *size = NULL != value ? (int) value->data.uint32 : 1;
+    snprintf(job, job_room, "%s", opal_process_info.myprocid.nspace);
+    free(value);
+}
+
+char *doctor_local_ranks(void)
+{
+    pmix_value_t *value = get_value(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS, PMIX_OPTIONAL);
+    char *ranks = NULL != value && PMIX_STRING == value->type ? value->data.string : NULL;
+    free(value);
+    return ranks;
+}
+
+void doctor_put(const char *key, bool to_all_hosts, const void *bytes, size_t size)
+{
+    pmix_value_t value = {.type = PMIX_BYTE_OBJECT, .data.bo = {(char *) bytes, size}};
+    PMIx_Put(to_all_hosts ? PMIX_GLOBAL : PMIX_LOCAL, key, &value);
+}
+
+size_t doctor_get(int rank, const char *key, void *bytes, size_t room)
+{
+    pmix_value_t *value = get_value((pmix_rank_t) rank, key, PMIX_IMMEDIATE);
+    size_t size = 0;
+    if (NULL != value && PMIX_BYTE_OBJECT == value->type) {
+        if (value->data.bo.size > 0 && value->data.bo.size <= room) {
+            size = value->data.bo.size;
+            memcpy(bytes, value->data.bo.bytes, size);
+        }
+        free(value->data.bo.bytes);
+    }
+    free(value);
+    return size;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): 4.1's function needs the text writable */
+int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments)
+{
+    (void) previous;
+    (void) text;
+    return opal_show_vhelp(file, topic, header, arguments);
+}
+
+bool doctor_send_help(const char *topic, const char *text)
+{
+    const pmix_info_t message = info_of(PMIX_LOG_STDERR, text);
+    const pmix_info_t directives[] = {info_of("pmix.log.agg", NULL), info_of("pmix.log.key", "help-doctor.txt"),
+                                      info_of("pmix.log.val", topic)};
+    return PMIX_SUCCESS == PMIx_Log(&message, 1, directives, sizeof directives / sizeof directives[0]);
+}
+
+#endif

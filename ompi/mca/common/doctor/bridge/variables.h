@@ -1,0 +1,47 @@
+/* The doctor's MCA variables. */
+#pragma once
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum doctor_when { DOCTOR_PROBLEMS, DOCTOR_ALWAYS, DOCTOR_NEVER };
+
+enum doctor_result {
+    DOCTOR_PML_STATUS,
+    DOCTOR_PML_SELECTED,
+    DOCTOR_PML_DIAGNOSIS,
+    DOCTOR_MTL_SELECTED,
+    DOCTOR_MTL_DIAGNOSIS,
+    DOCTOR_RESULT_COUNT
+};
+
+/* MPI_T copies strings into buffers of 2,048 bytes without a check. */
+enum { DOCTOR_RESULT_LIMIT = 2047 };
+
+/* Open MPI owns the strings, and frees them when MPI ends. */
+struct doctor_variables {
+    bool enable;
+    bool mtl_enable;
+    bool syslog;
+    int report;
+    int save;
+    int timeout;
+    char *output_dir;
+    char *expect;
+    char *ignore;
+    char *site_note;
+};
+
+/* Registers the variables, unless they are registered. Each component calls it, as any may come first. */
+const struct doctor_variables *doctor_register_variables(void);
+bool doctor_is_enabled(void);
+/* Calls back for each value that was refused, and forgets it. */
+void doctor_take_bad_values(void (*report)(const char *name, const char *value, const char *valid));
+void doctor_set_result(enum doctor_result result, const char *value);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,314 @@
+#include "speak/examine.h"
+
+#include "facts/expectation.h"
+#include "facts/queries.h"
+#include "probes/probes.h"
+#include "rules/engine.h"
+#include "session.h"
+#include "speak/bounded.h"
+#include "speak/deliver.h"
+#include "speak/election.h"
+#include "support/ranges.h"
+#include "watch/exchange.h"
+#include "watch/frameworks.h"
+
+#include <memory>
+
+namespace doctor {
+namespace {
+
+constexpr double probe_patience = 2;
+constexpr double census_patience = 4;
+constexpr int most_late_examinations = 12;
+
+enum class Urgency { job_goes_on, hanging, about_to_abort };
+
+// Open MPI's logs may be written while the doctor itself calls Open MPI.
+thread_local bool examining = false;
+
+template <class Work> void examination(Work work) noexcept
+{
+    if (examining || !session().watching) {
+        return;
+    }
+    const int saved_errno = errno;
+    examining = true;
+    try {
+        work();
+    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the job matters more than the diagnosis
+    }
+    examining = false;
+    errno = saved_errno;
+}
+
+Facts snapshot()
+{
+    const Lock lock(session().lock);
+    return session().facts;
+}
+
+// Lays a failure to the step that is under way, unless it names one itself.
+void add_failure(Failure failure, Facts &facts)
+{
+    const Activity &activity = session().activity;
+    if (failure.step == Step::none) {
+        failure.step = session().initialising ? activity.step : Step::run;
+        failure.framework = activity.framework.view();
+        failure.component = activity.component.view();
+        failure.what = activity.file != nullptr ? activity.file : failure.what;
+    } else if (failure.step == Step::add_procs) {
+        failure.component = winner_name(facts, "pml");
+    }
+    for (Candidate &candidate : facts.candidates) {
+        if (failure.kind == FailureKind::crash && candidate.framework == failure.framework && candidate.name == failure.component) {
+            candidate.fate = Fate::crashed;
+        }
+    }
+    facts.failure = std::move(failure);
+}
+
+template <class Probe> void probe_bounded(Facts &facts, const char *what, double seconds, Probe probe)
+{
+    const auto copy = std::make_shared<Facts>(facts);
+    if (run_bounded([copy, probe] { probe(*copy); }, seconds)) {
+        facts = std::move(*copy);
+    } else {
+        facts.not_checked.emplace_back(what);
+    }
+}
+
+void gather_costly_facts(Facts &facts, bool is_wrong)
+{
+    const Session &state = session();
+    // PMIx answers through a thread, which the copy of a crashed process does not have.
+    if (state.exchanged && is_wrong && !in_crash_mode()) {
+        const bool first_host_fails = host_position() == 0 && facts.failure.kind != FailureKind::none;
+        const bool census = state.standing.first_odd || first_host_fails ||
+                            (host_position() == 0 && state.options.report == DOCTOR_ALWAYS);
+        probe_bounded(facts, "the other ranks", census_patience,
+                      [ranks = state.local_ranks, own = state.digest, census](Facts &f) { read_more_peers(ranks, own, census, f); });
+    }
+    probe_bounded(facts, "this host's devices and limits", probe_patience, [](Facts &f) {
+        const Machine machine;
+        make_room_for_descriptors();
+        probe_interfaces(f);
+        probe_host(machine, f);
+        probe_rdma(machine, f);
+        probe_ancestors(machine, f);
+    });
+    if (is_wrong) {
+        probe_bounded(facts, "the files that did not load", probe_patience, [](Facts &f) {
+            make_room_for_descriptors();
+            probe_files(Machine(), f);
+        });
+    }
+}
+
+std::string members_of(const Election &election)
+{
+    RankSet ranks;
+    ranks.add(session().facts.job.rank);
+    for (const int rank : session().local_ranks) {
+        if (election.is_member(rank)) {
+            ranks.add(rank);
+        }
+    }
+    return ranks.text();
+}
+
+// The first odd host knows best why the job fails, so it speaks at once and even the first host gives way.
+bool should_hold_back(const Facts &facts)
+{
+    return !session().standing.first_odd && facts.job.size != 1;
+}
+
+bool first_odd_host_speaks(const Facts &facts)
+{
+    const std::string own = outcome_of(describe_self(facts));
+    return host_position() == 0 && any_in(facts.groups, [&](const Peer &group) {
+               return !group.pml.empty() && outcome_of(group) != own && !has(group.hosts, facts.host.name);
+           });
+}
+
+bool speak(Facts facts, const Election &election, Urgency urgency, bool is_wrong)
+{
+    facts.job.ranks = members_of(election);
+    gather_costly_facts(facts, is_wrong);
+    Findings findings = diagnose(facts, session().options.ignore);
+    if (error_was_printed()) {
+        // The failure has been explained, and this is what follows from it.
+        findings.erase(std::remove_if(findings.begin(), findings.end(), [](const Finding &f) { return f.code == "cause-unknown"; }),
+                       findings.end());
+    }
+    const bool has_error = has_severity(findings, Severity::error);
+    if (facts.phase == Phase::running && facts.failure.kind != FailureKind::none && !has_error) {
+        return false;
+    }
+    save_report(findings, facts);
+    if (has_error && !in_crash_mode() && should_hold_back(facts)) {
+        hold_back();
+        sleep_for(first_odd_host_speaks(facts) ? 2.25 : 0);
+    }
+    print_findings(findings, facts, urgency == Urgency::job_goes_on && !has_error);
+    print_selection(facts);
+    return has_error;
+}
+
+void consult(const Facts &facts, const Findings &first_sight, Urgency urgency, bool is_wrong)
+{
+    const Failure &failure = facts.failure;
+    std::string symptom = std::to_string(static_cast<int>(facts.phase)) + std::to_string(static_cast<int>(failure.kind)) +
+                          name_of(failure.step) + failure.framework + failure.component + outcome_of(describe_self(facts));
+    for (const Finding &finding : first_sight) {
+        symptom += finding.severity == Severity::note ? "" : finding.code + finding.subject;
+    }
+    const Election election(hash_text(symptom));
+    if (election.won()) {
+        election.await_members();
+        speak(facts, election, urgency, is_wrong);
+        election.finish();
+    } else if (urgency == Urgency::about_to_abort || has_severity(first_sight, Severity::error)) {
+        election.await_finish();
+    }
+}
+
+Findings at_first_sight(const Facts &facts)
+{
+    const Options &options = session().options;
+    return diagnose(facts, options.ignore, options.report == DOCTOR_ALWAYS ? Severity::note : Severity::warning);
+}
+
+} // namespace
+
+void fail(Failure failure) noexcept
+{
+    examination([&] {
+        std::unique_lock lock(session().lock);
+        if (session().facts.failure.kind != FailureKind::none) {
+            return;
+        }
+        if (on_init_thread()) {
+            match_settings();
+        }
+        Facts facts = session().facts;
+        add_failure(std::move(failure), facts);
+        probe_process(Machine(), facts);
+        session().facts.failure = facts.failure;
+        const Findings first_sight = at_first_sight(facts);
+        if (facts.phase != Phase::running) {
+            set_results(first_sight, facts);
+        }
+        lock.unlock();
+        // An error in a call's arguments is the application's own, and its abort must not be held up.
+        if (facts.phase != Phase::running || has_severity(first_sight, Severity::error)) {
+            consult(facts, first_sight, Urgency::about_to_abort, true);
+        }
+    });
+}
+
+void fail_init(const std::string &what, const std::string &error) noexcept
+{
+    examination([&] {
+        const Lock lock(session().lock);
+        // The name of the component that was loaded last says nothing about why its framework failed.
+        session().activity.component.assign("");
+    });
+    try {
+        fail({FailureKind::init_failed, Step::none, "", "", what, error});
+    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): as above
+    }
+}
+
+bool expectation_is_met() noexcept
+{
+    bool met = session().facts.job.expect.empty();
+    if (met) {
+        return true;
+    }
+    examination([&] {
+        Facts facts = snapshot();
+        leave_receipt("judged");
+        met = unmet_expectations(facts).empty();
+        if (!met) {
+            facts.failure = {FailureKind::init_failed, Step::none, "", "", "pml_doctor_expect"};
+            guarded([&] { session().facts.failure = facts.failure; });
+            consult(facts, at_first_sight(facts), Urgency::about_to_abort, true);
+        }
+    });
+    return met;
+}
+
+void examine_ready() noexcept
+{
+    examination([] {
+        const Session &state = session();
+        std::unique_lock lock(session().lock);
+        const Findings first_sight = at_first_sight(state.facts);
+        set_results(first_sight, state.facts);
+        const bool is_wrong = !first_sight.empty() || state.standing.first_odd || state.options.report == DOCTOR_ALWAYS;
+        if (is_wrong || (state.options.save_healthy && !state.options.output_dir.empty())) {
+            const Facts facts = state.facts;
+            lock.unlock();
+            consult(facts, first_sight, Urgency::job_goes_on, is_wrong);
+        }
+    });
+}
+
+void examine_late_line() noexcept
+{
+    static std::atomic<int> count{0};
+    if (session().initialising || count >= most_late_examinations) {
+        return;
+    }
+    examination([] {
+        count++;
+        const Facts facts = snapshot();
+        Findings first_sight = at_first_sight(facts);
+        // Only what the late lines add is news.
+        Facts earlier = facts;
+        earlier.late_log.clear();
+        const Findings known = at_first_sight(earlier);
+        const bool has_news = any_in(first_sight, [&](const Finding &finding) {
+            return finding.severity > Severity::note && !any_in(known, [&](const Finding &old) {
+                       return old.code == finding.code && old.severity == finding.severity;
+                   });
+        });
+        if (has_news && facts.failure.kind == FailureKind::none) {
+            consult(facts, first_sight, Urgency::hanging, true);
+        }
+    });
+}
+
+void examine_stall(Failure failure, const std::vector<Connection> &unanswered) noexcept
+{
+    examination([&] {
+        std::unique_lock lock(session().lock);
+        if (session().facts.failure.kind != FailureKind::none) {
+            return;
+        }
+        Facts facts = session().facts;
+        add_failure(std::move(failure), facts);
+        lock.unlock();
+        facts.host.unanswered = unanswered;
+        consult(facts, at_first_sight(facts), Urgency::hanging, true);
+    });
+}
+
+bool examine_crash(Failure failure, const Election &election)
+{
+    examining = true;
+    Facts facts = session().facts;
+    add_failure(std::move(failure), facts);
+    return speak(facts, election, Urgency::about_to_abort, true);
+}
+
+void examine_survey()
+{
+    Facts &facts = session().facts;
+    gather_costly_facts(facts, true);
+    const Findings findings = diagnose(facts, session().options.ignore);
+    set_results(findings, facts);
+    save_report(findings, facts);
+}
+
+} // namespace doctor

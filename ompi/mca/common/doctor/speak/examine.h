@@ -1,0 +1,27 @@
+// The moments at which the doctor judges the facts. Each ends the same way: the ranks of a host elect a
+// speaker, who gathers the costly facts, runs the rules, prints and saves. None lets an exception out.
+#pragma once
+
+#include "facts/facts.h"
+
+namespace doctor {
+
+class Election;
+
+// The process is about to abort or be ended. Returns once the host's speaker has spoken.
+void fail(Failure failure) noexcept;
+// MPI_Init fails in the step that Open MPI calls `what`.
+void fail_init(const std::string &what, const std::string &error) noexcept;
+
+// Judges pml_doctor_expect, and explains if it is not met.
+bool expectation_is_met() noexcept;
+void examine_ready() noexcept;
+// A library logged a new error after MPI_Init. Only a rule that is sure of its cause speaks.
+void examine_late_line() noexcept;
+void examine_stall(Failure failure, const std::vector<Connection> &unanswered) noexcept;
+// In the copy of a crashed process. Returns whether there was anything to say.
+bool examine_crash(Failure failure, const Election &election);
+// Under ompi_info: sets the result variables only.
+void examine_survey();
+
+} // namespace doctor

@@ -1,0 +1,240 @@
+#include "watch/frameworks.h"
+
+#include "bridge/open_mpi.h"
+#include "events.h"
+#include "facts/queries.h"
+#include "probes/probes.h"
+#include "probes/settings.h"
+#include "session.h"
+#include "watch/candidates.h"
+#include "watch/imports.h"
+#include "watch/patches.h"
+#include "watch/signals.h"
+
+#include <dlfcn.h>
+
+namespace doctor {
+namespace {
+
+const char *const frameworks[] = {"pml", "mtl", "btl", "osc", "coll", "smsc"};
+constexpr int framework_count = std::size(frameworks);
+
+// Rules need these even when nobody set them. Their components may be unloaded by the time that rules run.
+const char *const noted_variables[] = {
+    "opal_common_ucx_tls", "opal_common_ucx_devices", "opal_common_ofi_provider_include", "opal_common_ofi_provider_exclude",
+    "mtl_ofi_provider_include", "mtl_ofi_provider_exclude", "btl_vader_single_copy_mechanism", "btl_vader_backing_directory",
+    "btl_sm_backing_directory", "btl_tcp_if_exclude", "btl_tcp_port_min_v4", "opal_built_with_cuda_support",
+    "opal_built_with_rocm_support"};
+
+// A framework's load step lasts from its register function to the end of its open function.
+Activity before_load[framework_count];
+bool enrolled[framework_count];
+
+std::vector<doctor_component> components_of(void *framework, size_t (*list)(void *, doctor_component *, size_t))
+{
+    std::vector<doctor_component> components(48);
+    components.resize(list(framework, components.data(), components.size()));
+    return components;
+}
+
+int index_of(std::string_view framework, std::string_view name)
+{
+    const Candidate *candidate = find_candidate(session().facts, framework, name);
+    return candidate != nullptr ? static_cast<int>(candidate - session().facts.candidates.data()) : no_candidate;
+}
+
+// The list that Open MPI really uses may also have come through MPI_T, or from a file that the doctor cannot see.
+void adopt_selection(const char *name, const char *selection)
+{
+    Facts &facts = session().facts;
+    const std::string variable = mca_variable(name);
+    if (selection != nullptr && setting_value(facts, variable) != selection) {
+        auto &all = facts.settings;
+        all.erase(std::remove_if(all.begin(), all.end(), [&](const Setting &s) { return s.name == variable; }), all.end());
+        all.push_back({variable, shorten(selection, 4096), Origin::environment, "", 0, false, ""});
+    }
+}
+
+// For a framework that was loaded before the doctor could watch.
+std::string load_error_of(const char *file)
+{
+    void *handle = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+    if (handle == nullptr) {
+        return dlerror();
+    }
+    dlclose(handle);
+    return "";
+}
+
+void enrol(int tag, bool already_loaded)
+{
+    const char *name = frameworks[tag];
+    const doctor_framework framework = doctor_find_framework(name);
+    Facts &facts = session().facts;
+    enrolled[tag] = true;
+    adopt_selection(name, framework.selection);
+    const NameList list = component_list(facts, name);
+    for (const doctor_component &component : components_of(framework.handle, doctor_installed_components)) {
+        if (std::string_view(component.name) == "doctor" || index_of(name, component.name) != no_candidate) {
+            continue;
+        }
+        Candidate &candidate = facts.candidates.emplace_back();
+        candidate.framework = name;
+        candidate.name = component.name;
+        candidate.file = component.file != nullptr ? component.file : "";
+        candidate.fate = list.allows(candidate.name) ? Fate::not_asked : Fate::excluded;
+        if (already_loaded && !component.in_memory && candidate.fate == Fate::not_asked) {
+            candidate.load_error = load_error_of(component.file);
+            candidate.fate = candidate.load_error.empty() ? candidate.fate : Fate::not_loaded;
+        }
+    }
+}
+
+void note_registered_variables()
+{
+    Session &state = session();
+    const auto note = [](const char *name, void * /*context*/) {
+        guarded([&] { session().registered_names.emplace_back(name); });
+    };
+    state.next_variable = doctor_each_variable(state.next_variable, note, nullptr);
+    for (const char *name : noted_variables) {
+        if (const auto value = state.facts.variables.count(name) == 0 ? registered_value(name) : std::nullopt) {
+            state.facts.variables[name] = *value;
+        }
+    }
+}
+
+// A candidate that is allowed, has no load error and is not in the list was turned away by the MCA base.
+void mark_unlisted(const char *name, const std::vector<doctor_component> &listed)
+{
+    for (Candidate &candidate : session().facts.candidates) {
+        if (candidate.framework != name || candidate.fate != Fate::not_asked ||
+            any_in(listed, [&](const doctor_component &component) { return candidate.name == component.name; })) {
+            continue;
+        }
+        const Quote rejected = said_by(&candidate, {"does not appear to be a valid", "-- ignored"});
+        candidate.fate = rejected ? Fate::not_loaded : Fate::declined;
+        candidate.load_error = rejected ? rejected.line->text : "";
+    }
+}
+
+int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, char **), const char *path, bool add_suffix,
+              bool is_private, void **handle, char **error)
+{
+    Session &state = session();
+    if (!on_init_thread() || state.activity.step != Step::load || path == nullptr) {
+        return original(path, add_suffix, is_private, handle, error);
+    }
+    int index = no_candidate;
+    guarded([&] {
+        const Candidate *candidate = find_in(state.facts.candidates, [&](const Candidate &c) { return c.file == path; });
+        index = candidate != nullptr ? index_of(candidate->framework, candidate->name) : no_candidate;
+        begin_activity(Step::load, std::string(state.activity.framework.view()), index);
+        state.activity.file = path;
+        guard_against_crashes();
+    });
+    const int status = original(path, add_suffix, is_private, handle, error);
+    guarded([&] {
+        state.activity.file = nullptr;
+        if (index == no_candidate) {
+            return;
+        }
+        Candidate &candidate = state.facts.candidates[static_cast<size_t>(index)];
+        candidate.milliseconds += (now() - state.activity.since) * 1e3;
+        if (status != 0) {
+            candidate.fate = Fate::not_loaded;
+            candidate.load_error = shorten(error != nullptr && *error != nullptr ? *error : "no reason given", 600);
+        }
+        // What follows is the registration of some component, which need not be this one.
+        state.activity.component.assign("");
+    });
+    return status;
+}
+
+void begin_load(int tag, bool already_loaded)
+{
+    doctor_on_launcher_reached();
+    guarded([&] {
+        before_load[tag] = session().activity;
+        begin_activity(Step::load, frameworks[tag], no_candidate);
+        enrol(tag, already_loaded);
+    });
+}
+
+int register_framework(int tag, int (*original)(int), int flags)
+{
+    begin_load(tag, false);
+    return original != nullptr ? original(flags) : 0;
+}
+
+int open_framework(int tag, int (*original)(int), int flags)
+{
+    const char *name = frameworks[tag];
+    void *framework = doctor_find_framework(name).handle;
+    if (!enrolled[tag]) {
+        begin_load(tag, true);
+    }
+    guarded([&] {
+        begin_activity(Step::load, name, no_candidate);
+        probe_loaded_libraries(session().facts);
+        note_registered_variables();
+        patch_new_imports();
+        const auto listed = components_of(framework, doctor_listed_components);
+        mark_unlisted(name, listed);
+        for (const doctor_component &component : listed) {
+            watch_candidate(name, component, index_of(name, component.name));
+        }
+    });
+    const int status = original != nullptr ? original(flags) : doctor_open_components(framework, flags);
+    guarded([&] {
+        // After a failure the load step stays current, so that the abort which follows is laid to it.
+        if (status == 0) {
+            session().activity = before_load[tag];
+            session().activity.since = now();
+        }
+        if (status == 0 && is_one_of(name, {"pml", "mtl"}) && doctor_join_selection(name)) {
+            session().facts.candidates.push_back({name, "doctor", Fate::declined});
+        }
+    });
+    return status;
+}
+
+} // namespace
+
+void watch_frameworks()
+{
+    for (int tag = 0; tag < framework_count; tag++) {
+        const doctor_framework framework = doctor_find_framework(frameworks[tag]);
+        enrolled[tag] = false;
+        if (std::string_view(frameworks[tag]) != "mtl" || session().options.watch_mtl) {
+            Interposer<int(int)>::wrap_once(framework.register_slot, tag, register_framework, true);
+            Interposer<int(int)>::wrap_once(framework.open_slot, tag, open_framework, true);
+        }
+    }
+    Interposer<int(const char *, bool, bool, void **, char **)>::wrap(doctor_dl_open_slot(), 0, load_file, Lifetime::init);
+}
+
+void survey_frameworks()
+{
+    for (int tag = 0; tag < framework_count; tag++) {
+        if (doctor_find_framework(frameworks[tag]).registered || std::string_view(frameworks[tag]) == "pml") {
+            enrol(tag, true);
+        }
+    }
+    probe_loaded_libraries(session().facts);
+    match_settings();
+}
+
+std::optional<std::string> registered_value(const char *name)
+{
+    char value[4096];
+    return doctor_variable_value(name, value, sizeof value) ? std::optional<std::string>(value) : std::nullopt;
+}
+
+void match_settings()
+{
+    note_registered_variables();
+    match_registry(session().registered_names, session().facts);
+}
+
+} // namespace doctor

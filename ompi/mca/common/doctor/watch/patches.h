@@ -1,0 +1,91 @@
+// Replaces function pointers inside Open MPI, and puts them back.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+namespace doctor {
+
+enum class Lifetime {
+    call,    // undone by the caller, before its memory can be freed
+    init,    // until the end of MPI_Init
+    session, // a cold hook, until MPI ends
+};
+
+// `read_only` is for a slot that the loader protected after relocation.
+void patch(void *slot, void *replacement, Lifetime lifetime, bool read_only = false);
+// Skips slots whose library has been unloaded, and slots that someone else has changed since.
+void undo_patches(Lifetime lifetime);
+void undo_patch(void *slot);
+
+// A function pointer has no room for a context, so each wrapped slot gets a function of its own from a
+// fixed pool. When the pool is used up, further slots go unwatched.
+template <class Signature> class Interposer;
+
+template <class Result, class... Arguments> class Interposer<Result(Arguments...)> {
+public:
+    using Function = Result (*)(Arguments...);
+    using Handler = Result (*)(int tag, Function original, Arguments...);
+
+    static void wrap(void *slot, int tag, Handler handler, Lifetime lifetime)
+    {
+        install({slot, nullptr, handler, tag, false}, lifetime, false);
+    }
+
+    // The slot is restored as the first call enters, so that no copy of it outlives the doctor's watch.
+    static void wrap_once(void *slot, int tag, Handler handler, bool even_if_empty = false)
+    {
+        install({slot, nullptr, handler, tag, true}, Lifetime::init, even_if_empty);
+    }
+
+private:
+    static constexpr size_t pool_size = 64;
+
+    struct Entry {
+        void *slot;
+        Function original;
+        Handler handler;
+        int tag;
+        bool once;
+    };
+
+    static void install(Entry entry, Lifetime lifetime, bool even_if_empty)
+    {
+        static constexpr auto thunks = make_thunks(std::make_index_sequence<pool_size>());
+        if (entry.slot == nullptr) {
+            return;
+        }
+        entry.original = *static_cast<Function *>(entry.slot);
+        size_t index = 0;
+        while (index < used && entries[index].slot != entry.slot) {
+            index++;
+        }
+        if (index == pool_size || (entry.original == nullptr && !even_if_empty) || entry.original == thunks[index]) {
+            return;
+        }
+        used += index == used ? 1 : 0;
+        entries[index] = entry;
+        patch(entry.slot, reinterpret_cast<void *>(thunks[index]), lifetime);
+    }
+
+    [[gnu::noinline]] static Result enter(const Entry &entry, Arguments... arguments)
+    {
+        if (entry.once) {
+            undo_patch(entry.slot);
+        }
+        return entry.handler(entry.tag, entry.original, arguments...);
+    }
+
+    template <size_t Index> static Result thunk(Arguments... arguments) { return enter(entries[Index], arguments...); }
+
+    template <size_t... Index> static constexpr std::array<Function, pool_size> make_thunks(std::index_sequence<Index...> /*all*/)
+    {
+        return {thunk<Index>...};
+    }
+
+    static inline std::array<Entry, pool_size> entries{};
+    static inline size_t used = 0;
+};
+
+} // namespace doctor

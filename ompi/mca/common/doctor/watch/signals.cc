@@ -1,0 +1,138 @@
+// Libraries save the handler that they find, and may restore it at any later time; UCX does so in its own
+// handler. So each time that the doctor gets in front it uses another function, which remembers its own
+// predecessor. No order of saving and restoring can then make a loop.
+#include "watch/signals.h"
+
+#include "probes/loaded.h"
+#include "session.h"
+#include "speak/crash.h"
+
+#include <array>
+#include <csignal>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace doctor {
+namespace {
+
+using Handler = void (*)(int, siginfo_t *, void *);
+
+constexpr std::array<int, 5> fatal_signals = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+constexpr size_t generations = 6;
+
+struct sigaction predecessors[fatal_signals.size()][generations];
+size_t generations_used[fatal_signals.size()];
+
+// For a candidate that overflows the stack. Untouched, it costs no memory.
+alignas(16) char spare_stack[size_t{128} << 10U];
+
+void hand_on(int signal, siginfo_t *info, size_t generation)
+{
+    const auto index = static_cast<size_t>(std::find(fatal_signals.begin(), fatal_signals.end(), signal) - fatal_signals.begin());
+    sigaction(signal, &predecessors[index][generation], nullptr);
+    // A fault happens again on return. A signal that was sent must be sent again, and as it was.
+    if (info == nullptr || (info->si_code <= 0 && syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal, info) != 0)) {
+        raise(signal);
+    }
+}
+
+template <size_t Generation> void handle(int signal, siginfo_t *info, void *context)
+{
+    const int saved_errno = errno;
+    if (info != nullptr && (info->si_code > 0 || (signal == SIGABRT && info->si_pid == getpid()))) {
+        report_crash(signal, *info, context);
+    }
+    hand_on(signal, info, Generation);
+    errno = saved_errno;
+}
+
+constexpr std::array<Handler, generations> handlers = {handle<0>, handle<1>, handle<2>, handle<3>, handle<4>, handle<5>};
+
+struct sigaction current_action(size_t index)
+{
+    struct sigaction action {};
+    sigaction(fatal_signals[index], nullptr, &action);
+    return action;
+}
+
+size_t generation_of(const struct sigaction &action)
+{
+    return static_cast<size_t>(std::find(handlers.begin(), handlers.end(), action.sa_sigaction) - handlers.begin());
+}
+
+void get_in_front(size_t index, const struct sigaction &current)
+{
+    size_t generation = 0;
+    while (generation < generations_used[index] && predecessors[index][generation].sa_sigaction != current.sa_sigaction) {
+        generation++;
+    }
+    if (generation_of(current) < generations || generation == generations || current.sa_handler == SIG_IGN) {
+        return;
+    }
+    generations_used[index] = std::max(generations_used[index], generation + 1);
+    predecessors[index][generation] = current;
+    struct sigaction ours {};
+    ours.sa_sigaction = handlers[generation];
+    ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(fatal_signals[index], &ours, nullptr);
+}
+
+bool ends_the_process(const struct sigaction &action)
+{
+    const char *file = object_at(reinterpret_cast<void *>(action.sa_sigaction));
+    return file != nullptr && contains_any(file, {"/libopen-pal.", "/libucs.", "/libgfortran.", "/libifcore", "/libflang", "/libnvf."});
+}
+
+void step_aside(size_t index, bool even_for_known)
+{
+    const size_t generation = generation_of(current_action(index));
+    if (generation < generations && (even_for_known || !ends_the_process(predecessors[index][generation]))) {
+        sigaction(fatal_signals[index], &predecessors[index][generation], nullptr);
+    }
+}
+
+void use_spare_stack(bool use)
+{
+    stack_t current{};
+    sigaltstack(nullptr, &current);
+    const bool has_none = (current.ss_flags & SS_DISABLE) != 0;
+    if (use ? has_none : !has_none && current.ss_sp == spare_stack) {
+        const stack_t wanted{spare_stack, use ? 0 : SS_DISABLE, sizeof spare_stack};
+        sigaltstack(&wanted, nullptr);
+    }
+}
+
+} // namespace
+
+void guard_against_crashes()
+{
+    // Libraries take SIGSEGV along with any of the others, so one look tells whether anything has changed.
+    if (generation_of(current_action(0)) < generations && session().activity.step != Step::launcher) {
+        return;
+    }
+    use_spare_stack(true);
+    for (size_t index = 0; index < fatal_signals.size(); index++) {
+        get_in_front(index, current_action(index));
+    }
+}
+
+void settle_crash_guard()
+{
+    use_spare_stack(false);
+    for (size_t index = 0; index < fatal_signals.size(); index++) {
+        if (const struct sigaction current = current_action(index); ends_the_process(current)) {
+            get_in_front(index, current);
+        } else {
+            step_aside(index, false);
+        }
+    }
+}
+
+void drop_crash_guard()
+{
+    for (size_t index = 0; index < fatal_signals.size(); index++) {
+        step_aside(index, true);
+    }
+}
+
+} // namespace doctor

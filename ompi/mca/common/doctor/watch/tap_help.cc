@@ -1,0 +1,97 @@
+// Open MPI's help messages. Some of them are the last thing that it does before it aborts.
+#include "bridge/open_mpi.h"
+#include "session.h"
+#include "speak/examine.h"
+#include "watch/taps.h"
+
+#include <memory>
+
+namespace doctor {
+namespace {
+
+void *previous_show_help;
+
+// The opening sentence and the labelled details; the rest of a stock message is general advice.
+std::string condense(std::string_view text)
+{
+    std::string opening;
+    Strings details;
+    bool in_opening = true;
+    for (const std::string &line : lines_of(text)) {
+        const std::string_view words = trim(line, " \t");
+        const bool labelled = line[0] == ' ' || (contains(words.substr(0, 24), ": ") && !in_opening);
+        if (words.empty() || starts_with(words, "-----")) {
+            in_opening = in_opening && opening.empty();
+        } else if (labelled && !opening.empty()) {
+            details.emplace_back(words);
+        } else if (in_opening) {
+            opening.append(opening.empty() ? "" : " ").append(words);
+        }
+    }
+    return shorten(before(opening, ".  "), 240) + (details.empty() ? "" : " (" + join(details, "; ") + ")");
+}
+
+// "  PML add procs failed\n  --> Returned \"Error\" (-1) instead of..."
+void hear_init_failure(std::string_view text)
+{
+    const std::string above = before(text, "\n  --> Returned");
+    const std::string step(above.size() < text.size() ? trim(above.substr(above.rfind('\n') + 1)) : "");
+    fail_init(step, between(text, "--> Returned \"", "\""));
+}
+
+void hear_fatal_error(std::string_view text)
+{
+    const std::string error = between(text, "*** MPI_ERR_", "\n");
+    const std::string call = between(text, "An error occurred in ", "\n");
+    if (session().initialising) {
+        fail_init("", "");
+    } else {
+        fail({FailureKind::call_failed, Step::run, "", "", std::string(trim(call)), error.empty() ? "" : "MPI_ERR_" + error});
+    }
+}
+
+void hear(std::string_view topic, std::string_view text)
+{
+    if (topic == "mpi_init:startup:internal-failure") {
+        hear_init_failure(text);
+    } else if (starts_with_any(topic, {"mpi_errors_are_fatal", "mpi_errors_abort"})) {
+        hear_fatal_error(text);
+    } else if (topic != "mpi-abort" && record_line("Open MPI", Level::error, condense(text), topic)) {
+        examine_late_line();
+    }
+}
+
+int show_help(const char *file, const char *topic, int header, ...)
+{
+    va_list arguments;
+    va_list copy;
+    va_start(arguments, header);
+    va_copy(copy, arguments);
+    const std::unique_ptr<char, decltype(&free)> text(doctor_render_help(file, topic, header, copy), free);
+    va_end(copy);
+    const int saved_errno = errno;
+    try {
+        if (session().watching) {
+            hear(topic, text ? text.get() : "");
+        }
+    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the stock message must still go out
+    }
+    errno = saved_errno;
+    const int status = text ? doctor_forward_help(previous_show_help, file, topic, header, text.get(), arguments) : -1;
+    va_end(arguments);
+    return status;
+}
+
+} // namespace
+
+void tap_show_help()
+{
+    void *current = *static_cast<void **>(doctor_show_help_slot());
+    if (current != reinterpret_cast<void *>(show_help)) {
+        previous_show_help = current;
+        undo_patch(doctor_show_help_slot());
+        patch(doctor_show_help_slot(), reinterpret_cast<void *>(show_help), Lifetime::session);
+    }
+}
+
+} // namespace doctor

@@ -1,0 +1,57 @@
+/* The way in. Hooks open before any transport does, and whatever list the user gives for the pml. */
+#include "bridge/components.h"
+#include "events.h"
+
+#include "ompi/mca/hook/hook.h"
+#include "opal/mca/backtrace/backtrace.h"
+
+static int hook_register(void)
+{
+    doctor_on_register("hook");
+    return OMPI_SUCCESS;
+}
+
+static int hook_open(void)
+{
+    return doctor_on_open() ? OMPI_SUCCESS : OMPI_ERR_NOT_AVAILABLE;
+}
+
+static int hook_close(void)
+{
+    doctor_on_close();
+    return OMPI_SUCCESS;
+}
+
+/* NOLINTBEGIN(readability-non-const-parameter): the signatures are Open MPI's */
+static void init_bottom(int argc, char **argv, int requested, int *provided)
+{
+    (void) argc, (void) argv, (void) requested, (void) provided;
+    doctor_on_init_end();
+}
+
+static void init_error(int argc, char **argv, int requested, int *provided)
+{
+    (void) argc, (void) argv, (void) requested, (void) provided;
+    doctor_on_init_error();
+}
+/* NOLINTEND(readability-non-const-parameter) */
+
+DOCTOR_EXPORT ompi_hook_base_component_t mca_hook_doctor_component = {
+    .hookm_version = {OMPI_HOOK_BASE_VERSION_1_0_0, DOCTOR_COMPONENT_NAME, .mca_register_component_params = hook_register,
+                      .mca_open_component = hook_open, .mca_close_component = hook_close},
+    .hookm_mpi_init_bottom = init_bottom,
+    .hookm_mpi_init_error = init_error,
+};
+
+/* Installed for 5.0 only, whose hooks open after the launcher has been reached. Declining here keeps the
+ * doctor out of that framework's list, so the stock backtrace stays. */
+static int backtrace_register(void)
+{
+    doctor_on_register("backtrace");
+    return OMPI_ERR_NOT_AVAILABLE;
+}
+
+DOCTOR_EXPORT opal_backtrace_base_component_2_0_0_t mca_backtrace_doctor_component = {
+    .backtracec_version = {OPAL_BACKTRACE_BASE_VERSION_2_0_0, DOCTOR_COMPONENT_NAME,
+                           .mca_register_component_params = backtrace_register},
+};

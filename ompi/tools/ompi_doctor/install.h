@@ -1,0 +1,23 @@
+// The Open MPI in use, and the plugin that fits it.
+#pragma once
+
+#include "facts/facts.h"
+
+namespace doctor {
+
+struct Install {
+    std::string ompi_info;
+    std::string version;
+    std::string component_folder;
+    std::string component_path; // mca_base_component_path, as it stands
+    std::string plugin_folder;  // empty if the plugin is among Open MPI's own components
+};
+
+// The Open MPI of that launcher, or else the one on PATH.
+// Throws std::runtime_error, with the cause, if there is none or no plugin fits it.
+Install find_install(const std::string &launcher = "");
+
+// The variables that make every rank load the plugin. They do not enable it.
+Dictionary plugin_variables(const Install &install);
+
+} // namespace doctor

@@ -1,0 +1,114 @@
+# The core: facts, probes, rules and reports. It includes no Open MPI header.
+LIBS =
+AM_CPPFLAGS = -I$(srcdir) $(DOCTOR_CPPFLAGS)
+AM_CXXFLAGS = $(DOCTOR_CXXFLAGS)
+
+noinst_LTLIBRARIES = libdoctor_core.la
+libdoctor_core_la_SOURCES = \
+    version.h \
+    facts/census.cc \
+    facts/census.h \
+    facts/expectation.cc \
+    facts/expectation.h \
+    facts/facts.h \
+    facts/host.h \
+    facts/json.cc \
+    facts/json.h \
+    facts/peers.cc \
+    facts/peers.h \
+    facts/queries.cc \
+    facts/queries.h \
+    facts/selection.h \
+    facts/settings.cc \
+    facts/settings.h \
+    probes/files.cc \
+    probes/host.cc \
+    probes/launcher.cc \
+    probes/loaded.cc \
+    probes/loaded.h \
+    probes/machine.cc \
+    probes/machine.h \
+    probes/network.cc \
+    probes/probes.h \
+    probes/rdma.cc \
+    probes/settings.cc \
+    probes/settings.h \
+    probes/settings_file.cc \
+    report/finding.h \
+    report/json.cc \
+    report/json.h \
+    report/merge.cc \
+    report/merge.h \
+    report/receipt.h \
+    report/save.cc \
+    report/save.h \
+    report/text.cc \
+    report/text.h \
+    report/topics.cc \
+    report/topics.h \
+    report/wording.cc \
+    report/wording.h \
+    rules/catalog.h \
+    rules/diagnosis.cc \
+    rules/diagnosis.h \
+    rules/engine.cc \
+    rules/engine.h \
+    rules/rule.cc \
+    rules/rule.h \
+    support/fixed_text.h \
+    support/ranges.cc \
+    support/ranges.h \
+    support/text.cc \
+    support/text.h
+
+# In the order of the manual. The rules inside a family need no entry here.
+nodist_libdoctor_core_la_SOURCES = \
+    families.cc \
+    family_selection.cc \
+    family_crashes.cc \
+    family_settings.cc \
+    family_loading.cc \
+    family_launch.cc \
+    family_ucx.cc \
+    family_libfabric.cc \
+    family_omnipath.cc \
+    family_rdma.cc \
+    family_limits.cc \
+    family_memory.cc \
+    family_tcp.cc \
+    family_ranks.cc \
+    family_operations.cc \
+    family_gpu.cc \
+    family_versions.cc
+
+help_files = \
+    rules/help-doctor-common.txt \
+    rules/selection/help-doctor-selection.txt \
+    rules/crashes/help-doctor-crashes.txt \
+    rules/settings/help-doctor-settings.txt \
+    rules/loading/help-doctor-loading.txt \
+    rules/launch/help-doctor-launch.txt \
+    rules/ucx/help-doctor-ucx.txt \
+    rules/libfabric/help-doctor-libfabric.txt \
+    rules/omnipath/help-doctor-omnipath.txt \
+    rules/rdma/help-doctor-rdma.txt \
+    rules/limits/help-doctor-limits.txt \
+    rules/memory/help-doctor-memory.txt \
+    rules/tcp/help-doctor-tcp.txt \
+    rules/ranks/help-doctor-ranks.txt \
+    rules/operations/help-doctor-operations.txt \
+    rules/gpu/help-doctor-gpu.txt \
+    rules/versions/help-doctor-versions.txt
+
+rules.stamp: $(help_files) rules/embed-rules.sh Makefile
+	$(AM_V_GEN)$(SHELL) $(srcdir)/rules/embed-rules.sh $(srcdir)/rules \
+	    `echo $(nodist_libdoctor_core_la_SOURCES) | sed 's/families\.cc//; s/family_//g; s/\.cc//g'` && touch $@
+$(nodist_libdoctor_core_la_SOURCES): rules.stamp
+	@:
+
+BUILT_SOURCES = rules.stamp
+CLEANFILES = rules.stamp $(nodist_libdoctor_core_la_SOURCES)
+EXTRA_DIST = rules/embed-rules.sh $(help_files)
+
+dist-hook:
+	cd $(srcdir) && tar cf - rules/*/*.cc | (cd $(abs_builddir) && cd $(distdir) && tar xf -)

@@ -1,0 +1,84 @@
+// Everything that the rules may look at. Plain data: it is saved in reports and replayed elsewhere,
+// so a field's name, meaning and default are part of the report format.
+#pragma once
+
+#include "facts/host.h"
+#include "facts/selection.h"
+#include "facts/settings.h"
+
+#include <map>
+
+namespace doctor {
+
+using Dictionary = std::map<std::string, std::string>;
+
+enum class Launcher { none, mpirun, srun, other };
+
+struct Job {
+    std::string id;
+    std::string open_mpi; // the version that is running
+    std::string prefix;   // where it looks for its files
+    Launcher launcher = Launcher::none;
+    Strings ancestors; // the programs that started this one, nearest first
+    int rank = 0;
+    int size = 0; // 0 until the launcher has been reached
+    int local_size = 1;
+    int launcher_rank = 0; // by the launcher's own variables
+    int launcher_size = 0;
+    int launcher_uid = -1; // the owner of the PMIx server's folder, as seen from here
+    std::string ranks;     // the ranks of this host that these facts stand for
+    bool thread_multiple = false;
+    std::string expect; // pml_doctor_expect
+};
+
+// Other ranks, as they described themselves. Equal ranks share one entry.
+struct Peer {
+    std::string ranks;
+    int count = 1;
+    Strings hosts; // folded
+    bool local = false;
+    std::string pml;
+    std::string mtl;
+    std::string provider;
+    Strings btls;
+    Strings transports;     // UCX's
+    bool lacks_shm = false; // it has local peers, and no shared memory to reach them by
+    Dictionary passed_over; // "pml ucx": why that lost
+    Dictionary settings;
+    Dictionary origins; // of settings that come from a file
+    Dictionary libraries;
+    Dictionary ports; // "mlx5_0:1": its state
+    std::vector<Interface> interfaces;
+    Identity identity;
+    long long memlock = -1;
+    unsigned long long trial_address = 0; // readable in that process
+};
+
+struct Facts {
+    Phase phase = Phase::selecting;
+    Job job;
+    std::vector<Candidate> candidates;
+    Failure failure;
+    std::vector<LogLine> log;      // said during MPI_Init, outside any candidate
+    std::vector<LogLine> late_log; // said after MPI_Init
+    Strings ofi_providers;         // that libfabric registered
+    int window_flavour = 0; // of the latest window: MPI_WIN_FLAVOR_CREATE (1), _ALLOCATE, _DYNAMIC or _SHARED (4)
+
+    std::vector<Setting> settings;
+    std::vector<FlawedLine> flawed_lines;
+    Dictionary variables; // values in force of a few MCA variables, defaults included
+
+    std::vector<Library> libraries;
+    std::vector<MissingImport> missing_imports;
+    std::vector<FileCheck> files;
+    std::vector<LibrarySearch> searches;
+
+    Host host;
+    std::vector<Peer> peers;  // local ranks, and a sample of other hosts
+    std::vector<Peer> groups; // the whole job, largest group first, if this rank took a census
+    int peers_unheard = 0;    // ranks in that census that run without the doctor
+
+    Strings not_checked;
+};
+
+} // namespace doctor

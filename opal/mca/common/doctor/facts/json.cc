@@ -1,0 +1,143 @@
+#include "facts/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace doctor {
+namespace {
+
+// An enum's names stand in the order of its values.
+#define DOCTOR_NAMES(Enum, ...)                                                                              \
+    const Strings &names(Enum /*tag*/)                                                                       \
+    {                                                                                                        \
+        static const Strings all = {__VA_ARGS__};                                                            \
+        return all;                                                                                          \
+    }
+
+DOCTOR_NAMES(Level, "detail", "warning", "error", "fatal")
+DOCTOR_NAMES(Fate, "not-asked", "not-loaded", "excluded", "open-failed", "declined", "available", "outbid",
+             "selected", "add-procs-failed", "crashed")
+DOCTOR_NAMES(Step, "none", "launcher", "load", "open", "query", "init", "select", "add_procs", "run")
+DOCTOR_NAMES(FailureKind, "none", "init-failed", "call-failed", "crash", "stall", "missing-symbol")
+DOCTOR_NAMES(Phase, "survey", "selecting", "ready", "running")
+DOCTOR_NAMES(Origin, "environment", "command-line", "file", "override-file")
+DOCTOR_NAMES(LineFlaw, "byte-order-mark", "utf16", "shell-syntax", "typographic", "carriage-return",
+             "no-equals-sign")
+DOCTOR_NAMES(FileFlaw, "none", "unreadable", "not-elf", "cut-short", "other-cpu")
+DOCTOR_NAMES(Launcher, "none", "mpirun", "srun", "other")
+
+// One list of fields per struct serves reading and writing alike.
+#define DOCTOR_FIELD(name) visit(#name, &Self::name);
+#define DOCTOR_FIELDS(Struct, ...)                                                                           \
+    template <class Visit> void each_field(const Struct & /*tag*/, Visit visit)                              \
+    {                                                                                                        \
+        using Self = Struct;                                                                                 \
+        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(DOCTOR_FIELD, __VA_ARGS__))                                 \
+    }
+
+DOCTOR_FIELDS(LogLine, source, level, topic, text, repeats)
+DOCTOR_FIELDS(Candidate, framework, name, fate, priority, milliseconds, file, load_error, log, provider, fabric,
+              resources, peers_offered, peers_reached)
+DOCTOR_FIELDS(Failure, kind, step, framework, component, what, error, signal, address, mapping, frames, seconds)
+DOCTOR_FIELDS(Setting, name, value, origin, file, line, unregistered, nearest)
+DOCTOR_FIELDS(FlawedLine, file, line, text, flaw, lost, name, value)
+DOCTOR_FIELDS(Limit, soft, hard)
+DOCTOR_FIELDS(Identity, user_namespace, pid_namespace, ipc_namespace, shm_mount, uid, pid)
+DOCTOR_FIELDS(Folder, path, error, size, free)
+DOCTOR_FIELDS(Interface, name, address, prefix, bridge)
+DOCTOR_FIELDS(RdmaPort, number, state, physical_state, link_layer, netdev, gids)
+DOCTOR_FIELDS(RdmaDevice, name, driver, ports, node, node_error, contexts, free_contexts)
+DOCTOR_FIELDS(Connection, address, port, from, seconds)
+DOCTOR_FIELDS(Host, name, kernel, machine, user, identity, outer_uid, memlock, descriptors, address_space,
+              address_space_used, shm, shm_backing, single_copy_error, ptrace_scope, seccomp,
+              interfaces, rdma, device_nodes, verbs_providers, unanswered, examined)
+DOCTOR_FIELDS(Library, name, path, version)
+DOCTOR_FIELDS(MissingImport, symbol, file)
+DOCTOR_FIELDS(FileCheck, path, flaw, detail)
+DOCTOR_FIELDS(LibrarySearch, name, symbol, searched, on_path, copies)
+DOCTOR_FIELDS(Job, id, open_mpi, prefix, launcher, ancestors, rank, size, local_size, launcher_rank,
+              launcher_size, launcher_uid, ranks, thread_multiple, expect)
+DOCTOR_FIELDS(Peer, ranks, count, hosts, local, pml, mtl, provider, btls, transports, lacks_shm, passed_over,
+              settings, origins, libraries, ports, interfaces, identity, memlock)
+DOCTOR_FIELDS(Facts, phase, job, candidates, failure, log, late_log, ofi_providers, window_flavour, settings, flawed_lines,
+              variables, libraries, missing_imports, files, searches, host, peers, groups,
+              peers_unheard, not_checked)
+
+template <class T> constexpr bool is_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
+template <class T> constexpr bool is_list = false;
+template <class T> constexpr bool is_list<std::vector<T>> = true;
+
+template <class T> Json write(const T &value)
+{
+    if constexpr (is_scalar<T> || std::is_same_v<T, Dictionary>) {
+        return value;
+    } else if constexpr (std::is_enum_v<T>) {
+        return names(value)[static_cast<size_t>(value)];
+    } else if constexpr (is_list<T>) {
+        Json list = Json::array();
+        for (const auto &item : value) {
+            list.push_back(write(item));
+        }
+        return list;
+    } else {
+        static const T defaults{};
+        Json object = Json::object();
+        each_field(value, [&](const char *name, auto member) {
+            if (Json field = write(value.*member); field != write(defaults.*member)) {
+                object[name] = std::move(field);
+            }
+        });
+        return object;
+    }
+}
+
+void require(bool condition, const char *wanted, const Json &json)
+{
+    if (!condition) {
+        throw std::invalid_argument(std::string("expected ") + wanted + ", found " + json.type_name());
+    }
+}
+
+template <class T> void read(const Json &json, T &value)
+{
+    if constexpr (std::is_same_v<T, int> || std::is_same_v<T, long long> || std::is_same_v<T, unsigned long long>) {
+        require(json.is_number_integer(), "a whole number", json);
+        json.get_to(value);
+    } else if constexpr (is_scalar<T> || std::is_same_v<T, Dictionary>) {
+        json.get_to(value);
+    } else if constexpr (std::is_enum_v<T>) {
+        const Strings &known = names(value);
+        const auto found = std::find(known.begin(), known.end(), json.get<std::string>());
+        if (found == known.end()) {
+            throw std::invalid_argument("\"" + json.get<std::string>() + "\" is not one of " + join(known));
+        }
+        value = static_cast<T>(found - known.begin());
+    } else if constexpr (is_list<T>) {
+        require(json.is_array(), "a list", json);
+        for (const Json &item : json) {
+            read(item, value.emplace_back());
+        }
+    } else {
+        require(json.is_object(), "an object", json);
+        each_field(value, [&](const char *name, auto member) {
+            if (const auto field = json.find(name); field != json.end()) {
+                read(*field, value.*member);
+            }
+        });
+    }
+}
+
+} // namespace
+
+Json facts_to_json(const Facts &facts)
+{
+    return write(facts);
+}
+
+Facts facts_from_json(const Json &json)
+{
+    Facts facts;
+    read(json, facts);
+    return facts;
+}
+
+} // namespace doctor

@@ -1,0 +1,210 @@
+#include "facts/peers.h"
+
+#include "facts/queries.h"
+
+namespace doctor {
+namespace {
+
+constexpr unsigned leader_bits = 26;
+constexpr unsigned hash_bits = 19;
+constexpr unsigned hash_mask = (1U << hash_bits) - 1;
+
+bool is_worth_comparing(const Setting &setting)
+{
+    if (starts_with(setting.name, mca_prefix)) {
+        return steers_transport(short_name(setting.name));
+    }
+    return starts_with_any(setting.name, {"UCX_", "FI_", "PSM2_", "PSM3_"}) && !contains(setting.name, "_LOG_");
+}
+
+bool lacks_shm(const Facts &facts)
+{
+    const Candidate *pml = winner(facts, "pml");
+    if (pml == nullptr || !has_local_peers(facts)) {
+        return false;
+    }
+    if (pml->name == "ucx") {
+        return !pml->resources.empty() && !any_in(ucx_transports(*pml), is_shm_transport);
+    }
+    return pml->name == "ob1" && !started(shm_btl(facts)) && !started(find_candidate(facts, "btl", "smcuda"));
+}
+
+// A record is lines of fields, separated by tabs.
+class Writer {
+public:
+    void line(const Strings &fields)
+    {
+        std::string text;
+        for (const std::string &field : fields) {
+            text += (text.empty() ? "" : "\t") + printable(shorten(field, 160));
+        }
+        if (record.size() + text.size() < peer_record_limit) {
+            record += text + "\n";
+        }
+    }
+
+    void entries(const char *tag, const Dictionary &dictionary)
+    {
+        for (const auto &[key, value] : dictionary) {
+            line({tag, key, value});
+        }
+    }
+
+    std::string record;
+};
+
+} // namespace
+
+std::uint64_t Digest::pack() const
+{
+    return std::uint64_t{static_cast<unsigned>(leader) & ((1U << leader_bits) - 1)} << (2 * hash_bits) |
+           std::uint64_t{outcome} << hash_bits | settings;
+}
+
+Digest Digest::unpack(std::uint64_t bits)
+{
+    return {static_cast<int>(bits >> (2 * hash_bits)), static_cast<unsigned>(bits >> hash_bits) & hash_mask,
+            static_cast<unsigned>(bits) & hash_mask};
+}
+
+Peer describe_self(const Facts &facts)
+{
+    Peer self;
+    self.ranks = std::to_string(facts.job.rank);
+    self.hosts = {facts.host.name};
+    self.local = true;
+    self.pml = winner_name(facts, "pml");
+    self.mtl = winner_name(facts, "mtl");
+    self.provider = winning_provider(facts);
+    self.lacks_shm = lacks_shm(facts);
+    if (self.pml == "ob1") {
+        self.btls = started_names(facts, "btl");
+        std::sort(self.btls.begin(), self.btls.end());
+    }
+    for (const Candidate &candidate : facts.candidates) {
+        const bool lost = candidate.fate == Fate::not_loaded || candidate.fate == Fate::open_failed ||
+                          candidate.fate == Fate::declined;
+        if (candidate.framework == "pml" && started(&candidate)) {
+            self.transports = ucx_transports(candidate);
+        } else if (lost && is_one_of(candidate.framework, {"pml", "mtl", "btl"})) {
+            if (const std::string reason = fate_reason(facts, candidate); !reason.empty()) {
+                self.passed_over[label(candidate)] = reason;
+            }
+        }
+    }
+    for (const Setting &setting : facts.settings) {
+        if (is_worth_comparing(setting)) {
+            self.settings[short_name(setting.name)] = setting.value;
+            if (!setting.file.empty()) {
+                self.origins[short_name(setting.name)] = setting.file + ":" + std::to_string(setting.line);
+            }
+        }
+    }
+    self.libraries["Open MPI"] = facts.job.open_mpi;
+    for (const Library &library : facts.libraries) {
+        if (!library.version.empty()) {
+            self.libraries[library.name] = library.version;
+        }
+    }
+    for (const RdmaDevice &device : facts.host.rdma) {
+        for (const RdmaPort &port : device.ports) {
+            self.ports[device.name + ":" + std::to_string(port.number)] = port.state;
+        }
+    }
+    self.interfaces = facts.host.interfaces;
+    self.identity = facts.host.identity;
+    self.memlock = facts.host.memlock.soft;
+    return self;
+}
+
+// Coarse on purpose: sites bind each rank to its nearest card, and that is no difference.
+std::string outcome_of(const Peer &peer)
+{
+    Strings means;
+    for (const std::string &btl : peer.btls) {
+        if (!is_one_of(btl, {"self", "vader", "sm", "smcuda", "ofi", "uct"})) {
+            means.push_back("btl " + btl);
+        }
+    }
+    if (!peer.mtl.empty()) {
+        means.push_back("mtl " + peer.mtl + (peer.provider.empty() ? "" : " (" + peer.provider + ")"));
+    }
+    if (any_in(peer.transports, is_rdma_transport)) {
+        means.emplace_back("RDMA");
+    } else if (has(peer.transports, "tcp")) {
+        means.emplace_back("TCP");
+    }
+    if (means.empty() && (!peer.btls.empty() || !peer.transports.empty())) {
+        means.emplace_back("no network");
+    }
+    if (peer.lacks_shm) {
+        means.emplace_back("no shared memory");
+    }
+    return "pml " + peer.pml + (means.empty() ? "" : " with " + join(means, " and "));
+}
+
+Digest digest_of(const Peer &peer, int leader)
+{
+    std::string setup;
+    for (const Dictionary *dictionary : {&peer.settings, &peer.libraries}) {
+        for (const auto &[name, value] : *dictionary) {
+            setup.append(name).append("=").append(value).append("\n");
+        }
+    }
+    return {leader, static_cast<unsigned>(hash_text(outcome_of(peer))) & hash_mask,
+            static_cast<unsigned>(hash_text(setup)) & hash_mask};
+}
+
+std::string encode_peer(const Peer &peer)
+{
+    const Identity &id = peer.identity;
+    Writer out;
+    out.line({"w", join(peer.hosts, ","), peer.pml, peer.mtl, peer.provider, join(peer.btls, ","),
+              join(peer.transports, ","), peer.lacks_shm ? "1" : "0"});
+    out.line({"n", id.user_namespace, id.pid_namespace, id.ipc_namespace, id.shm_mount, std::to_string(id.uid),
+              std::to_string(id.pid), std::to_string(peer.memlock), std::to_string(peer.trial_address)});
+    out.entries("s", peer.settings);
+    out.entries("r", peer.ports);
+    for (const Interface &interface : peer.interfaces) {
+        out.line({"i", interface.name, interface.address, std::to_string(interface.prefix)});
+    }
+    out.entries("l", peer.libraries);
+    // Reversed, so that the pml's reasons come before the btls'.
+    for (auto entry = peer.passed_over.rbegin(); entry != peer.passed_over.rend(); ++entry) {
+        out.line({"p", entry->first, entry->second});
+    }
+    out.entries("o", peer.origins);
+    return out.record;
+}
+
+Peer decode_peer(std::string_view record)
+{
+    Peer peer;
+    const std::map<std::string, Dictionary *> dictionaries = {
+        {"s", &peer.settings}, {"r", &peer.ports}, {"l", &peer.libraries}, {"p", &peer.passed_over}, {"o", &peer.origins}};
+    for (const std::string &line : lines_of(record.substr(0, peer_record_limit))) {
+        Strings field = lines_of(replace_all(line, "\t", "\n"));
+        field.resize(9);
+        const auto number = [&](size_t index) { return to_number(field[index]).value_or(0); };
+        if (field[0] == "w") {
+            peer.hosts = {field[1]};
+            peer.pml = field[2];
+            peer.mtl = field[3];
+            peer.provider = field[4];
+            peer.btls = split(field[5], ",");
+            peer.transports = split(field[6], ",");
+            peer.lacks_shm = field[7] == "1";
+        } else if (field[0] == "n") {
+            peer.identity = {field[1], field[2], field[3], field[4], static_cast<int>(number(5)), static_cast<int>(number(6))};
+            peer.memlock = number(7);
+            peer.trial_address = static_cast<unsigned long long>(number(8));
+        } else if (field[0] == "i") {
+            peer.interfaces.push_back({field[1], field[2], static_cast<int>(number(3))});
+        } else if (const auto dictionary = dictionaries.find(field[0]); dictionary != dictionaries.end()) {
+            (*dictionary->second)[field[1]] = field[2];
+        }
+    }
+    return peer;
+}
+
+} // namespace doctor

@@ -1,0 +1,71 @@
+// Questions that many readers ask of the facts.
+#pragma once
+
+#include "facts/facts.h"
+
+namespace doctor {
+
+const Candidate *find_candidate(const Facts &facts, std::string_view framework, std::string_view name);
+// The selected pml or mtl, even if it failed later.
+const Candidate *winner(const Facts &facts, std::string_view framework);
+std::string winner_name(const Facts &facts, std::string_view framework);
+bool pml_is(const Facts &facts, std::string_view name);
+// The libfabric provider that carries the job's messages, if one does.
+std::string winning_provider(const Facts &facts);
+bool started(const Candidate *candidate);
+Strings installed_names(const Facts &facts, std::string_view framework);
+Strings started_names(const Facts &facts, std::string_view framework);
+std::string label(const Candidate &candidate); // "pml ucx"
+
+bool is_series_5(const Facts &facts);
+std::string shm_btl_name(const Facts &facts);
+const Candidate *shm_btl(const Facts &facts);
+bool spans_hosts(const Facts &facts);
+bool has_local_peers(const Facts &facts);
+
+const Setting *find_setting(const Facts &facts, std::string_view variable);
+const Setting *find_mca(const Facts &facts, std::string_view name);
+std::string setting_value(const Facts &facts, std::string_view variable);
+// The value in force of an MCA variable, which may be its default.
+std::string variable_value(const Facts &facts, const std::string &name);
+// A framework's list, with aliases resolved.
+NameList component_list(const Facts &facts, std::string_view framework);
+
+const Library *find_library(const Facts &facts, std::string_view name);
+// The loaded library that should provide a function, going by its prefix.
+const Library *library_for_symbol(const Facts &facts, std::string_view symbol);
+// Whether pml ucx calls a function for every plain message.
+bool is_on_message_path(std::string_view symbol);
+
+struct Quote {
+    const Candidate *candidate = nullptr; // null when said outside any candidate
+    const LogLine *line = nullptr;
+    explicit operator bool() const { return line != nullptr; }
+};
+
+// The first line whose text holds one of the phrases, or whose help topic is one of them.
+Quote said_by(const Candidate *candidate, Choices phrases);
+Quote said_late(const Facts &facts, Choices phrases);
+Quote said_anywhere(const Facts &facts, Choices phrases);
+// The line that best tells why a candidate lost: the first of the gravest.
+const LogLine *own_reason(const Candidate &candidate);
+const LogLine *gravest(const std::vector<LogLine> &log);
+// One phrase on why a candidate ended as it did.
+std::string fate_reason(const Facts &facts, const Candidate &candidate);
+
+Strings ucx_transports(const Candidate &candidate);
+bool is_rdma_transport(std::string_view ucx_transport);
+bool is_shm_transport(std::string_view ucx_transport);
+bool is_rdma_provider(std::string_view provider);
+// Whether the selected pml has an RDMA device for traffic between hosts.
+bool uses_rdma(const Facts &facts);
+Strings active_rdma_ports(const Facts &facts);
+
+// Whether an IPv4 address lies in a subnet.
+bool in_subnet(const std::string &address, const std::string &subnet_address, int prefix);
+
+const char *name_of(Fate fate);
+const char *name_of(Step step);
+const char *signal_name(int signal);
+
+} // namespace doctor

@@ -1,0 +1,98 @@
+// Who started this process, and which settings came from that command line.
+#include "facts/queries.h"
+#include "probes/probes.h"
+
+namespace doctor {
+namespace {
+
+constexpr int most_ancestors = 8;
+
+std::optional<std::string_view> lookup(const char *const *environment, std::string_view name)
+{
+    for (const char *const *entry = environment; *entry != nullptr; entry++) {
+        const std::string_view text = *entry;
+        if (starts_with(text, name) && starts_with(text.substr(name.size()), "=")) {
+            return text.substr(name.size() + 1);
+        }
+    }
+    return std::nullopt;
+}
+
+void mark_command_line(const Strings &words, Facts &facts)
+{
+    for (Setting &setting : facts.settings) {
+        for (size_t i = 0; i + 1 < words.size() && setting.origin != Origin::override_file; i++) {
+            const bool by_mca = is_one_of(words[i], {"-mca", "--mca", "-gmca", "--gmca", "--omca"}) &&
+                                i + 2 < words.size() && mca_variable(words[i + 1]) == setting.name &&
+                                words[i + 2] == setting.value;
+            if (by_mca || (words[i] == "-x" && words[i + 1] == setting.name + "=" + setting.value)) {
+                setting.origin = Origin::command_line;
+                setting.file.clear();
+                setting.line = 0;
+            }
+        }
+    }
+}
+
+} // namespace
+
+void probe_launcher(const char *const *environment, Facts &facts)
+{
+    struct Sign {
+        Launcher launcher;
+        const char *rank;
+        const char *size;
+    };
+    // SLURM_PROCID is set in a batch script too; the step's size is set only under srun. MPICH's launcher
+    // comes before srun, which it uses to start its own helpers.
+    const Sign signs[] = {{Launcher::mpirun, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                          {Launcher::other, "PMI_RANK", "MPI_LOCALNRANKS"},
+                          {Launcher::srun, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+                          {Launcher::other, "PMI_RANK", "PMI_SIZE"}};
+    const auto number = [&](const char *name) {
+        return static_cast<int>(to_number(lookup(environment, name).value_or("")).value_or(0));
+    };
+    Job &job = facts.job;
+    for (const Sign &sign : signs) {
+        if (number(sign.size) > 0) {
+            job.launcher = sign.launcher;
+            job.launcher_rank = number(sign.rank);
+            job.launcher_size = number(sign.launcher == Launcher::other ? "PMI_SIZE" : sign.size);
+            break;
+        }
+    }
+    job.rank = job.launcher_rank;
+    job.ranks = std::to_string(job.rank);
+    job.local_size = std::max(number("OMPI_COMM_WORLD_LOCAL_SIZE"), 1);
+    for (const char *name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "PMIX_NAMESPACE"}) {
+        if (job.id.empty()) {
+            job.id = shorten(lookup(environment, name).value_or(""), 80);
+        }
+    }
+}
+
+void probe_ancestors(const Machine &machine, Facts &facts)
+{
+    facts.job.ancestors.clear();
+    std::string process = "self";
+    for (int depth = 0; depth < most_ancestors; depth++) {
+        process = trim(between(machine.read("/proc/" + process + "/status").value_or(""), "\nPPid:", "\n"));
+        const Strings words = split(machine.read("/proc/" + process + "/cmdline").value_or(""), {"\0", 1});
+        if (words.empty()) {
+            break;
+        }
+        const std::string program = machine.link("/proc/" + process + "/exe");
+        facts.job.ancestors.push_back(program.empty() ? before(words[0], " ") : program);
+        const std::string name = base_name(facts.job.ancestors.back());
+        if (starts_with_any(name, {"mpirun", "mpiexec", "orterun", "prterun", "prte", "orted"})) {
+            mark_command_line(words, facts);
+            break;
+        }
+    }
+    if (const Setting *folder = find_setting(facts, "PMIX_SERVER_TMPDIR")) {
+        const auto status = machine.status(folder->value);
+        facts.job.launcher_uid = status ? static_cast<int>(status->st_uid) : -1;
+    }
+}
+
+} // namespace doctor

@@ -1,0 +1,118 @@
+#include "probes/loaded.h"
+
+#include "facts/queries.h"
+#include "probes/probes.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace doctor {
+namespace {
+
+// "libucp" for "/usr/lib/libucp.so.0".
+std::string_view library_name(std::string_view path)
+{
+    const std::string_view file = path.substr(path.rfind('/') + 1);
+    return file.substr(0, file.find('.'));
+}
+
+bool is_of_note(std::string_view name)
+{
+    return starts_with_any(name, {"libuct_", "libucm_"}) ||
+           is_one_of(name, {"libmpi", "libopen-pal", "libopen-rte", "libpmix", "libucp", "libuct", "libucs", "libfabric",
+                            "libpsm2", "libibverbs", "libhwloc", "libhcoll", "libucc", "libcuda", "libcudart",
+                            "libamdhip64", "libjvm", "libjulia", "libmpich"});
+}
+
+std::string version_of(const Library &library)
+{
+    if (library.name == "libucp") {
+        const auto version = reinterpret_cast<const char *(*) ()>(symbol_in(library.path.c_str(), "ucp_get_version_string"));
+        return version != nullptr ? version() : "";
+    }
+    if (library.name == "libfabric") {
+        const auto version = reinterpret_cast<unsigned (*)()>(symbol_in(library.path.c_str(), "fi_version"));
+        return version != nullptr ? std::to_string(version() >> 16U) + "." + std::to_string(version() & 0xffffU) : "";
+    }
+    if (library.name == "libpmix") {
+        const auto version = reinterpret_cast<const char *(*) ()>(symbol_in(library.path.c_str(), "PMIx_Get_version"));
+        return version != nullptr ? before(between(version(), "PMIx ", ""), " ") : "";
+    }
+    return "";
+}
+
+// An exception must not pass through dl_iterate_phdr, which holds the loader's lock; so only pointers are
+// gathered under it.
+struct Paths {
+    const char *path[1024];
+    size_t count = 0;
+
+    Paths()
+    {
+        dl_iterate_phdr(
+            [](dl_phdr_info *object, size_t /*size*/, void *self) {
+                auto &paths = *static_cast<Paths *>(self);
+                paths.path[paths.count++] = object->dlpi_name;
+                return static_cast<int>(paths.count == std::size(paths.path));
+            },
+            this);
+    }
+    const char *const *begin() const { return path; }
+    const char *const *end() const { return path + count; }
+};
+
+} // namespace
+
+const char *object_at(const void *address)
+{
+    // An object spans from its base to a little past its dynamic section, which follows its code.
+    const auto target = reinterpret_cast<ElfW(Addr)>(address);
+    const link_map *best = nullptr;
+    for (const link_map *object = _r_debug.r_map; object != nullptr; object = object->l_next) {
+        if (object->l_addr <= target && (best == nullptr || object->l_addr > best->l_addr)) {
+            best = object;
+        }
+    }
+    return best != nullptr && target < reinterpret_cast<ElfW(Addr)>(best->l_ld) ? best->l_name : nullptr;
+}
+
+const char *loaded_path(std::string_view name)
+{
+    const Paths paths;
+    const auto *found = find_in(paths, [&](const char *path) { return library_name(path) == name; });
+    return found != nullptr ? *found : nullptr;
+}
+
+void *symbol_in(const char *path, const char *symbol)
+{
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    void *address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
+    if (handle != nullptr) {
+        dlclose(handle);
+    }
+    dlerror();
+    return address;
+}
+
+void *library_symbol(std::string_view name, const char *symbol)
+{
+    const char *path = loaded_path(name);
+    return path != nullptr ? symbol_in(path, symbol) : nullptr;
+}
+
+void probe_loaded_libraries(Facts &facts)
+{
+    for (const char *path : Paths()) {
+        const std::string_view file = library_name(path);
+        const std::string_view name = file == "MPI" && contains(path, "/mpi4py/") ? "mpi4py" : file;
+        const bool known = (name != "mpi4py" && !is_of_note(name)) ||
+                           any_in(facts.libraries, [&](const Library &library) { return library.path == path; });
+        if (!known) {
+            Library library{std::string(name), path, ""};
+            library.version = version_of(library);
+            facts.libraries.push_back(library);
+        }
+    }
+}
+
+} // namespace doctor

@@ -1,0 +1,75 @@
+// RDMA devices, from sysfs and /dev. The verbs library is never called: it may be what is broken.
+#include "probes/probes.h"
+
+#include <unistd.h>
+
+namespace doctor {
+namespace {
+
+const char *const devices_folder = "/sys/class/infiniband/";
+constexpr size_t most_devices = 32;
+constexpr size_t most_ports = 4;
+constexpr int most_gids = 32;
+
+std::string port_folder(const RdmaDevice &device, int number)
+{
+    return devices_folder + device.name + "/ports/" + std::to_string(number) + "/";
+}
+
+void read_port_details(const Machine &machine, const std::string &folder, RdmaPort &port)
+{
+    port.physical_state = between(machine.value(folder + "phys_state"), ": ", "");
+    for (int index = 0; index < most_gids; index++) {
+        const std::string gid = machine.value(folder + "gids/" + std::to_string(index));
+        // An unused entry is all zeros; on InfiniBand it keeps the subnet prefix.
+        if (!gid.empty() && !ends_with(gid, "0000:0000:0000:0000")) {
+            port.gids.push_back(index);
+        }
+    }
+    if (!port.gids.empty()) {
+        port.netdev = machine.value(folder + "gid_attrs/ndevs/" + std::to_string(port.gids[0]));
+    }
+}
+
+} // namespace
+
+void probe_rdma_ports(const Machine &machine, Facts &facts)
+{
+    facts.host.rdma.clear();
+    for (const std::string &name : machine.list(devices_folder, most_devices)) {
+        RdmaDevice &device = facts.host.rdma.emplace_back();
+        device.name = name;
+        for (int number = 1; device.ports.size() < most_ports && machine.is_folder(port_folder(device, number)); number++) {
+            RdmaPort &port = device.ports.emplace_back();
+            port.number = number;
+            port.state = between(machine.value(port_folder(device, number) + "state"), ": ", "");
+            port.link_layer = machine.value(port_folder(device, number) + "link_layer");
+        }
+    }
+}
+
+void probe_rdma(const Machine &machine, Facts &facts)
+{
+    probe_rdma_ports(machine, facts);
+    Dictionary nodes;
+    for (const std::string &node : machine.list("/sys/class/infiniband_verbs", 2 * most_devices)) {
+        nodes[machine.value("/sys/class/infiniband_verbs/" + node + "/ibdev")] = "/dev/infiniband/" + node;
+    }
+    for (RdmaDevice &device : facts.host.rdma) {
+        const std::string folder = devices_folder + device.name + "/";
+        device.driver = base_name(machine.link(folder + "device/driver"));
+        device.node = nodes[device.name];
+        device.node_error = device.node.empty() ? "" : machine.access_error(device.node, R_OK | W_OK);
+        device.contexts = static_cast<int>(machine.number(folder + "nctxts", -1));
+        device.free_contexts = static_cast<int>(machine.number(folder + "nfreectxts", -1));
+        for (RdmaPort &port : device.ports) {
+            read_port_details(machine, port_folder(device, port.number), port);
+        }
+    }
+    facts.host.verbs_providers.clear();
+    for (const std::string &file : facts.host.rdma.empty() ? Strings{} : machine.list("/etc/libibverbs.d")) {
+        facts.host.verbs_providers.push_back(before(file, ".driver"));
+    }
+}
+
+} // namespace doctor

@@ -1,0 +1,108 @@
+#include "probes/settings.h"
+
+#include "facts/queries.h"
+
+namespace doctor {
+namespace {
+
+constexpr size_t most_settings = 256;
+constexpr size_t longest_value = 4096;
+
+// Launchers hand these to every rank. They say nothing of what the user wanted.
+bool is_launcher_plumbing(std::string_view name)
+{
+    return name != "orte_precondition_transports" &&
+           (starts_with_any(name, {"orte_", "ess", "prte_", "SOURCE_", "shmem_RUNTIME"}) ||
+            is_one_of(name, {"initial_wdir", "num_procs", "doctor_receipts", "cpu_type", "num_restarts", "pmix", "mpi_oversubscribe"}));
+}
+
+bool bears_on_mpi(std::string_view name)
+{
+    if (starts_with(name, mca_prefix)) {
+        return !is_launcher_plumbing(name.substr(mca_prefix.size()));
+    }
+    return starts_with_any(name, {"UCX_", "FI_", "PSM_", "PSM2_", "PSM3_", "HFI_", "PMIX_MCA_", "HWLOC_", "MPI4PY_RC_",
+                                  "IBV_", "RDMAV_", "HCOLL_", "UCC_", "PMIX_SERVER_URI", "SLINGSHOT_"}) ||
+           // Near misses of the prefixes, which Open MPI and UCX pass over in silence.
+           starts_with_any(name, {"ompi_mca_", "OMPI_mca_", "ompi_MCA_", "OMP_MCA_", "OPAL_MCA_", "OPMI_MCA_", "ucx_"}) ||
+           is_one_of(name, {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPAL_PREFIX", "OPAL_LIBDIR", "OPAL_PKGLIBDIR",
+                            "PMIX_INSTALL_PREFIX", "PMIX_NAMESPACE", "PMIX_SECURITY_MODE", "PMIX_GDS_MODULE",
+                            "PMIX_VERSION", "PMIX_SERVER_TMPDIR", "SLURM_JOB_ID", "SLURM_MPI_TYPE", "TMPDIR"});
+}
+
+void add(Facts &facts, Setting setting)
+{
+    if (!bears_on_mpi(setting.name)) {
+        return;
+    }
+    setting.value = looks_secret(setting.name) ? "(hidden)" : shorten(setting.value, longest_value);
+    Setting *stronger = find_in(facts.settings, [&](const Setting &s) { return s.name == setting.name; });
+    if (stronger == nullptr && facts.settings.size() < most_settings) {
+        facts.settings.push_back(setting);
+    } else if (stronger == nullptr) {
+        add_unique(facts.not_checked, "settings past the first " + std::to_string(most_settings));
+    } else if (stronger->origin == Origin::environment && stronger->value == setting.value) {
+        // 5.0's mpirun passes the files' lines on as variables.
+        *stronger = setting;
+    }
+}
+
+void add_file(const Machine &machine, const std::string &path, Origin origin, Facts &facts)
+{
+    // Most of these files do not exist, and a look costs less than an attempt to open.
+    const auto status = machine.status(path);
+    if (!status || !S_ISREG(status->st_mode)) {
+        return;
+    }
+    if (static_cast<size_t>(status->st_size) > settings_file_limit) {
+        facts.not_checked.push_back(path + ", which is larger than 1 MiB");
+        return;
+    }
+    SettingsFile file = parse_settings_file(machine.read(path, settings_file_limit).value_or(""), path);
+    for (Setting &setting : file.settings) {
+        setting.origin = origin;
+        add(facts, setting);
+    }
+    facts.flawed_lines.insert(facts.flawed_lines.end(), file.flawed_lines.begin(), file.flawed_lines.end());
+}
+
+} // namespace
+
+bool looks_secret(std::string_view text)
+{
+    return contains_any(replace_all(upper(text), "PKEY", ""),
+                        {"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL", "AUTH", "JWT", "UUID", "PRECONDITION_TRANSPORTS",
+                         "ENV_LIST", "SLINGSHOT_VNI", "SLINGSHOT_SVC"});
+}
+
+void probe_settings(const Machine &machine, const char *const *environment, const Strings &files,
+                    const std::string &override_file, Facts &facts)
+{
+    add_file(machine, override_file, Origin::override_file, facts);
+    for (const char *const *entry = environment; *entry != nullptr; entry++) {
+        const std::string_view text = *entry;
+        const std::string_view name = text.substr(0, text.find('='));
+        if (bears_on_mpi(name)) {
+            add(facts, {std::string(name), between(text, "=", ""), Origin::environment, "", 0, false, ""});
+        }
+    }
+    for (const std::string &path : files) {
+        add_file(machine, path, Origin::file, facts);
+    }
+}
+
+void match_registry(const Strings &registered, Facts &facts)
+{
+    for (Setting &setting : facts.settings) {
+        if (!starts_with(setting.name, mca_prefix) || setting.unregistered) {
+            continue;
+        }
+        // Open MPI also takes each name with its project in front.
+        const std::string name = short_name(setting.name);
+        const bool has_project = starts_with_any(name, {"ompi_", "opal_"}) && has(registered, name.substr(5));
+        setting.unregistered = !has_project && !has(registered, name);
+        setting.nearest = setting.unregistered ? nearest_name(name, registered) : "";
+    }
+}
+
+} // namespace doctor

@@ -1,0 +1,44 @@
+// A diagnosis put into words. Text, JSON and the result variables are all rendered from this.
+#pragma once
+
+#include "facts/facts.h"
+
+namespace doctor {
+
+enum class Severity { note, warning, error };
+
+struct Fix {
+    std::string text;
+    Dictionary set; // with `unset`, carries out the whole fix when applied to every rank
+    Strings unset;
+    bool needs_admin = false;
+    std::string how; // where the lines below go, for this launch
+    Strings paste;
+};
+
+struct Finding {
+    std::string code;
+    Severity severity = Severity::note;
+    std::string subject; // tells apart two findings of one code
+    std::string headline;
+    std::string ranks;
+    Strings hosts;
+    Strings evidence;
+    std::vector<Fix> fixes;
+    bool job_wide = false; // follows from the set-up alone, so every host that is set up alike has it
+};
+
+using Findings = std::vector<Finding>;
+
+inline const char *name_of(Severity severity)
+{
+    const char *const names[] = {"note", "warning", "error"};
+    return names[static_cast<int>(severity)];
+}
+
+inline bool has_severity(const Findings &findings, Severity least)
+{
+    return any_in(findings, [&](const Finding &finding) { return finding.severity >= least; });
+}
+
+} // namespace doctor

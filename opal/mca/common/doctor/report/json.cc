@@ -1,0 +1,145 @@
+#include "report/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace doctor {
+namespace {
+
+Finding finding_from_json(const Json &json)
+{
+    Finding finding;
+    json.at("code").get_to(finding.code);
+    for (const Severity severity : {Severity::warning, Severity::error}) {
+        finding.severity = json.at("severity") == name_of(severity) ? severity : finding.severity;
+    }
+    finding.subject = json.value("subject", "");
+    finding.headline = json.value("headline", "");
+    finding.ranks = json.value("ranks", "");
+    finding.hosts = json.value("hosts", Strings{});
+    finding.evidence = json.value("evidence", Strings{});
+    for (const Json &fix : json.value("fixes", Json::array())) {
+        finding.fixes.push_back({fix.value("text", ""), fix.value("set", Dictionary{}), fix.value("unset", Strings{}),
+                                 fix.value("needs_admin", false), fix.value("how", ""), fix.value("paste", Strings{})});
+    }
+    return finding;
+}
+
+Json parse_within_limits(std::string_view text)
+{
+    if (text.size() > report_size_limit) {
+        throw std::runtime_error("it is larger than the limit of 64 MiB");
+    }
+    if (trim(text).empty()) {
+        throw std::runtime_error("it is empty");
+    }
+    // Counted beforehand, since the parser's own callback is quadratic in the length of a list.
+    int depth = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < text.size(); i++) {
+        const char c = text[i];
+        i += quoted && c == '\\' ? 1 : 0;
+        quoted = quoted != (c == '"');
+        depth += quoted ? 0 : static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+        if (depth > report_depth_limit) {
+            throw std::runtime_error("it is nested deeper than the limit of 64 levels");
+        }
+    }
+    try {
+        return Json::parse(text.begin(), text.end());
+    } catch (const Json::parse_error &error) {
+        throw std::runtime_error(error.byte > text.size() ? "it is cut short"
+                                                          : "it is not JSON in UTF-8 (see byte " + std::to_string(error.byte) + ")");
+    }
+}
+
+} // namespace
+
+Json findings_to_json(const Findings &findings)
+{
+    Json list = Json::array();
+    for (const Finding &finding : findings) {
+        Json &json = list.emplace_back();
+        json["code"] = finding.code;
+        json["severity"] = name_of(finding.severity);
+        json["subject"] = finding.subject;
+        json["headline"] = finding.headline;
+        json["ranks"] = finding.ranks;
+        json["hosts"] = finding.hosts;
+        json["evidence"] = finding.evidence;
+        json["fixes"] = Json::array();
+        for (const Fix &fix : finding.fixes) {
+            Json &entry = json["fixes"].emplace_back();
+            entry["text"] = fix.text;
+            entry["set"] = fix.set;
+            entry["unset"] = fix.unset;
+            entry["needs_admin"] = fix.needs_admin;
+            entry["how"] = fix.how;
+            entry["paste"] = fix.paste;
+        }
+    }
+    return list;
+}
+
+std::string json_text(const Json &json, int indent)
+{
+    return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string report_to_json(const Report &report)
+{
+    Json json;
+    json["schema"] = report_schema;
+    json["doctor_version"] = report.doctor_version;
+    json["time"] = report.time;
+    json["job"] = report.job;
+    json["facts"] = facts_to_json(report.facts);
+    json["findings"] = findings_to_json(report.findings);
+    return json_text(json, 1) + "\n";
+}
+
+Report report_from_json(std::string_view text)
+{
+    try {
+        const Json json = parse_within_limits(text);
+        if (!json.is_object() || !json.contains("facts") || !json.value("schema", Json()).is_number_integer() ||
+            json["schema"] < 1) {
+            throw std::runtime_error("it is JSON, but not a report of ompi-doctor");
+        }
+        if (json["schema"] > report_schema) {
+            throw std::runtime_error("it has schema " + json["schema"].dump() + ", and this release reads up to " +
+                                     std::to_string(report_schema) + ": use a newer ompi_doctor");
+        }
+        Report report{json.value("doctor_version", ""), json.value("time", ""), json.value("job", ""),
+                      facts_from_json(json["facts"]), {}};
+        for (const Json &finding : json.value("findings", Json::array())) {
+            report.findings.push_back(finding_from_json(finding));
+        }
+        return report;
+    } catch (const Json::exception &error) {
+        throw std::runtime_error("it is damaged: " + between(error.what(), "] ", ""));
+    } catch (const std::invalid_argument &error) {
+        throw std::runtime_error(std::string("it is damaged: ") + error.what());
+    }
+}
+
+std::string findings_line(const Findings &findings, size_t most_bytes)
+{
+    Findings kept = findings;
+    const auto line = [&] { return json_text(findings_to_json(kept), -1); };
+    const auto shed = [&](auto drop_detail) {
+        for (auto finding = kept.rbegin(); finding != kept.rend() && line().size() > most_bytes; ++finding) {
+            drop_detail(*finding);
+        }
+    };
+    shed([](Finding &finding) { finding.fixes.resize(std::min<size_t>(finding.fixes.size(), 1)); });
+    shed([](Finding &finding) { finding.evidence.clear(); });
+    shed([](Finding &finding) {
+        finding = {finding.code, finding.severity, "", shorten(finding.headline, 120), "", {}, {}, {}};
+    });
+    while (!kept.empty() && line().size() > most_bytes) {
+        kept.pop_back();
+    }
+    return line();
+}
+
+} // namespace doctor

@@ -1,0 +1,32 @@
+// The saved report, and the findings as one line of JSON.
+#pragma once
+
+#include "facts/json.h"
+#include "report/finding.h"
+
+namespace doctor {
+
+constexpr int report_schema = 1;
+constexpr size_t report_size_limit = size_t{64} << 20U;
+constexpr int report_depth_limit = 64;
+
+struct Report {
+    std::string doctor_version;
+    std::string time;
+    std::string job;
+    Facts facts;
+    Findings findings;
+};
+
+Json findings_to_json(const Findings &findings);
+// Bytes that are not UTF-8 become U+FFFD. A negative indent gives one line.
+std::string json_text(const Json &json, int indent);
+
+std::string report_to_json(const Report &report);
+// Throws std::runtime_error, with the cause in words, on anything but a report that this release can read.
+Report report_from_json(std::string_view text);
+
+// A JSON list of the findings in at most that many bytes; details go first, then the least grave findings.
+std::string findings_line(const Findings &findings, size_t most_bytes);
+
+} // namespace doctor

@@ -1,0 +1,21 @@
+// Writes files whole or not at all.
+#pragma once
+
+#include <string>
+
+namespace doctor {
+
+// Replaces %j by the job, %u by the user and %% by a percent sign.
+std::string expand_folder(std::string_view pattern, const std::string &job, const std::string &user);
+
+// A name that is safe in a path, for any text.
+std::string file_name_part(std::string_view text);
+
+// Makes the folder if need be, and writes the file with mode 0640. Never replaces a file.
+// Returns 0 or an errno. Allocates nothing: a signal handler may call it.
+int save_file(const char *folder, const char *name, std::string_view content);
+
+// Returns false, with errno set, if not all could be written. Safe in a signal handler.
+bool write_all(int descriptor, std::string_view text);
+
+} // namespace doctor

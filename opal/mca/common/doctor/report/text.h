@@ -1,0 +1,26 @@
+// Findings as text for people.
+#pragma once
+
+#include "report/finding.h"
+#include "report/topics.h"
+
+namespace doctor {
+
+constexpr std::string_view dashes = "--------------------------------------------------------------------------\n";
+
+// Breaks text into lines as wide as the dashes. The first starts with `lead`, the others with as many blanks.
+std::string wrap(std::string_view lead, std::string_view text);
+
+// "ranks 0-1 on node1"
+std::string describe_place(const std::string &ranks, const Strings &hosts);
+
+// A whole message, between its lines of dashes. The site's note follows errors only.
+std::string render_finding(const Finding &finding, const std::string &site_note = "");
+// Every candidate with its fate, priority, time and reason.
+std::string render_selection(const Facts &facts);
+// One line, for syslog.
+std::string render_line(const Finding &finding, const Facts &facts);
+// What `ompi_doctor explain` prints.
+std::string render_explanation(const Topic &topic);
+
+} // namespace doctor

@@ -1,0 +1,22 @@
+// The embedded help files. A topic is a list of "key: text" entries; indented lines continue an entry.
+#pragma once
+
+#include "facts/facts.h"
+
+namespace doctor {
+
+struct Topic {
+    std::string code;
+    std::string family;
+    Dictionary phrases;
+};
+
+// Every diagnosis, in the order of the manual.
+std::vector<Topic> all_topics();
+std::optional<Topic> find_topic(std::string_view code);
+std::string common_phrase(const std::string &key);
+
+// An entry as it stands in the file, line breaks included. Allocates nothing: a signal handler may call it.
+std::string_view raw_phrase(std::string_view code, std::string_view key);
+
+} // namespace doctor

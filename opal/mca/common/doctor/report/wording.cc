@@ -1,0 +1,138 @@
+#include "report/wording.h"
+
+#include "report/topics.h"
+
+#define FMT_HEADER_ONLY
+#include <fmt/args.h>
+#include <fmt/format.h>
+
+namespace doctor {
+namespace {
+
+constexpr size_t most_evidence = 9;
+constexpr size_t longest_word = 600;
+
+std::string fill(const Topic &topic, const Phrase &phrase, const Words &shared)
+{
+    const auto own = topic.phrases.find(phrase.key);
+    const std::string pattern = own != topic.phrases.end() ? own->second : common_phrase(phrase.key);
+    fmt::dynamic_format_arg_store<fmt::format_context> arguments;
+    for (const Words *words : {&phrase.words, &shared}) {
+        for (const Word &word : *words) {
+            arguments.push_back(fmt::arg(word.name.c_str(), printable(shorten(word.text, longest_word))));
+        }
+    }
+    try {
+        if (!pattern.empty()) {
+            return fmt::vformat(pattern, arguments);
+        }
+    } catch (const fmt::format_error &) {
+        // A slip in one phrase must not cost the user the rest of the message.
+    }
+    return "could not word " + topic.code + " " + phrase.key;
+}
+
+// 5.0's mpirun renames or keeps to itself the variables of its own layers, if given by --mca.
+std::string mpirun_option(const std::string &variable, const std::string &value)
+{
+    const std::string name = short_name(variable);
+    if (name != variable && !value.empty() && !starts_with(name, "orte_")) {
+        return "--mca " + shell_word(name) + " " + shell_word(value);
+    }
+    return "-x " + shell_word(variable + "=" + value);
+}
+
+void spell_out_for_mpirun(Fix &fix, const Facts &facts)
+{
+    Strings options;
+    Strings replaced;
+    Strings maybe_replaced;
+    const bool saw_command_line = any_in(facts.job.ancestors, [](const std::string &program) {
+        return starts_with_any(base_name(program), {"mpirun", "mpiexec", "orterun", "prterun"});
+    });
+    const auto note_old = [&](const std::string &variable) {
+        const Setting *old = find_setting(facts, variable);
+        if (old != nullptr && old->origin == Origin::command_line) {
+            replaced.push_back("`" + shorten(mpirun_option(variable, old->value), 120) + "`");
+        } else if (old != nullptr && old->origin == Origin::environment && !saw_command_line) {
+            maybe_replaced.push_back(short_name(variable));
+        }
+    };
+    for (const auto &[variable, value] : fix.set) {
+        options.push_back(mpirun_option(variable, value));
+        note_old(variable);
+    }
+    Strings unset;
+    for (const std::string &variable : fix.unset) {
+        note_old(variable);
+        const Setting *old = find_setting(facts, variable);
+        if (old == nullptr || old->origin != Origin::command_line) {
+            unset.push_back(shell_word(variable));
+        }
+    }
+
+    if (options.empty()) {
+        fix.how = replaced.empty() ? "before mpirun, run" : "remove " + join(replaced, " and ") + " from mpirun";
+    } else if (!replaced.empty()) {
+        fix.how = "on the mpirun line, change " + join(replaced, " and ") + " to";
+    } else {
+        fix.how = "add to mpirun";
+        fix.how += maybe_replaced.empty() ? "" : ", in place of any " + join(maybe_replaced, " or ") + " there";
+    }
+    if (!options.empty()) {
+        fix.paste.push_back(join(options, " "));
+    }
+    if (!unset.empty()) {
+        fix.how += options.empty() ? "" : " (and run the unset before it)";
+        fix.paste.push_back("unset " + join(unset, " "));
+    }
+}
+
+} // namespace
+
+void spell_out(Fix &fix, const Facts &facts)
+{
+    if (fix.set.empty() && fix.unset.empty()) {
+        return;
+    }
+    if (facts.job.launcher == Launcher::mpirun) {
+        spell_out_for_mpirun(fix, facts);
+        return;
+    }
+    fix.how = facts.job.launcher == Launcher::srun ? "before srun, run" : "before starting the program, run";
+    for (const auto &[variable, value] : fix.set) {
+        fix.paste.push_back("export " + shell_word(variable) + "=" + shell_word(value));
+    }
+    for (const std::string &variable : fix.unset) {
+        fix.paste.push_back("unset " + shell_word(variable));
+    }
+}
+
+Finding put_into_words(const Diagnosis &diagnosis, const Facts &facts)
+{
+    const Topic topic = find_topic(diagnosis.code).value_or(Topic{});
+    Finding finding;
+    finding.code = diagnosis.code;
+    finding.severity = diagnosis.severity;
+    finding.subject = diagnosis.subject;
+    finding.job_wide = diagnosis.is_job_wide;
+    finding.headline = fill(topic, {diagnosis.headline_key, {}}, diagnosis.words);
+    finding.hosts = diagnosis.hosts.empty() ? Strings{facts.host.name} : diagnosis.hosts;
+    finding.ranks = diagnosis.ranks.empty() ? facts.job.ranks : diagnosis.ranks;
+    for (const Phrase &phrase : diagnosis.evidences) {
+        if (finding.evidence.size() < most_evidence) {
+            add_unique(finding.evidence, fill(topic, phrase, diagnosis.words));
+        }
+    }
+    if (diagnosis.severity == Severity::error && !facts.not_checked.empty()) {
+        finding.evidence.push_back("could not check " + printable(join_some(facts.not_checked, 3)));
+    }
+    for (const Remedy &remedy : diagnosis.remedies) {
+        Fix &fix = finding.fixes.emplace_back(remedy.fix);
+        fix.text = fill(topic, remedy.phrase, diagnosis.words);
+        spell_out(fix, facts);
+    }
+    return finding;
+}
+
+} // namespace doctor

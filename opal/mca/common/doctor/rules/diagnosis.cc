@@ -1,0 +1,116 @@
+#include "rules/diagnosis.h"
+
+namespace doctor {
+
+Remedy &Remedy::set(const std::string &variable, const std::string &value)
+{
+    fix.set[variable] = value;
+    return *this;
+}
+
+Remedy &Remedy::mca(const std::string &name, const std::string &value)
+{
+    return set(mca_variable(name), value);
+}
+
+Remedy &Remedy::unset(const std::string &variable)
+{
+    add_unique(fix.unset, variable);
+    return *this;
+}
+
+Remedy &Remedy::admin()
+{
+    fix.needs_admin = true;
+    return *this;
+}
+
+Remedy &Remedy::command(const std::string &line)
+{
+    fix.paste.push_back(line);
+    return *this;
+}
+
+Diagnosis &Diagnosis::with(const Words &more)
+{
+    words.insert(words.end(), more.begin(), more.end());
+    return *this;
+}
+
+Diagnosis &Diagnosis::headline(const std::string &key)
+{
+    headline_key = "headline." + key;
+    return *this;
+}
+
+Diagnosis &Diagnosis::at_depth(Depth how_deep)
+{
+    depth = how_deep;
+    return *this;
+}
+
+Diagnosis &Diagnosis::folds(const std::string &other_code)
+{
+    consequences.push_back(other_code);
+    return *this;
+}
+
+Diagnosis &Diagnosis::job_wide()
+{
+    is_job_wide = true;
+    return *this;
+}
+
+Diagnosis &Diagnosis::evidence(const std::string &key, const Words &own)
+{
+    evidences.push_back({"evidence." + key, own});
+    return *this;
+}
+
+Diagnosis &Diagnosis::quote(const Quote &said)
+{
+    if (!said) {
+        return *this;
+    }
+    const bool own_words = said.candidate != nullptr && said.line->source == "Open MPI";
+    return evidence("said", {{"who", own_words ? label(*said.candidate) : said.line->source},
+                             {"text", shorten(said.line->text, 240)}});
+}
+
+Diagnosis &Diagnosis::cite(const Setting *setting)
+{
+    if (setting == nullptr) {
+        return *this;
+    }
+    const char *const keys[] = {"set-in-environment", "set-on-command-line", "set-in-file", "set-in-file"};
+    const std::string value = shorten(setting->value, 160);
+    const bool plain = !value.empty() && !contains(value, " ") && printable(value) == value;
+    return evidence(keys[static_cast<int>(setting->origin)], {{"name", short_name(setting->name)},
+                                                              {"value", plain ? value : "\"" + value + "\""},
+                                                              {"file", setting->file},
+                                                              {"line", setting->line}});
+}
+
+Diagnosis &Diagnosis::cite(const Library *library)
+{
+    if (library == nullptr) {
+        return *this;
+    }
+    const std::string name = library->name == "libucp" ? "UCX" : library->name;
+    return evidence("loaded-from", {{"library", std::string(trim(name + " " + library->version))}, {"path", library->path}});
+}
+
+Remedy &Diagnosis::fix(const std::string &key, const Words &own)
+{
+    return remedies.emplace_back(Remedy{{"fix." + key, own}, {}});
+}
+
+Diagnosis &Diagnoses::add(Severity severity, const std::string &subject)
+{
+    Diagnosis &diagnosis = all.emplace_back();
+    diagnosis.severity = severity;
+    diagnosis.subject = subject;
+    return diagnosis;
+}
+
+} // namespace doctor

@@ -1,0 +1,56 @@
+#!/bin/sh
+# embed-rules.sh RULES_FOLDER FAMILY...: writes family_FAMILY.cc for each family, and families.cc, here.
+#
+# A family's help file is its table of rules: the topic [some-code] stands for the function some_code in
+# some_code.cc beside it. A family is compiled as one unit, which is several times faster.
+set -eu
+rules=$1
+shift
+
+# Leaves an unchanged file alone, so that it is not compiled again.
+write() {
+    cat >"$1.new"
+    if cmp -s "$1.new" "$1"; then rm "$1.new"; else mv "$1.new" "$1"; fi
+}
+
+embed() {
+    printf 'R"help(\n'
+    grep -v '^#' "$1" || :
+    printf ')help"'
+}
+
+for family; do
+    help=$rules/$family/help-doctor-$family.txt
+    codes=$(sed -n 's/^\[\(.*\)\]$/\1/p' "$help")
+    {
+        echo "// Written by embed-rules.sh from help-doctor-$family.txt."
+        echo '#include "rules/catalog.h"'
+        for code in $codes; do
+            echo "#include \"rules/$family/$(echo "$code" | tr - _).cc\" // NOLINT(bugprone-suspicious-include)"
+        done
+        echo 'namespace doctor {'
+        echo 'static const Rule table[] = {'
+        for code in $codes; do
+            echo "    {\"$code\", rules::$(echo "$code" | tr - _)},"
+        done
+        echo '    {nullptr, nullptr}};'
+        echo "extern const Family family_$family = {\"$family\","
+        embed "$help"
+        echo ', table, std::size(table) - 1};'
+        echo '}'
+    } | write "family_$family.cc"
+done
+
+{
+    echo '// Written by embed-rules.sh.'
+    echo '#include "rules/catalog.h"'
+    echo 'namespace doctor {'
+    printf 'extern const Family family_%s;\n' "$@"
+    echo 'const Family *const families[] = {'
+    printf '    &family_%s,\n' "$@"
+    echo '    nullptr};'
+    echo 'const char *const common_help ='
+    embed "$rules/help-doctor-common.txt"
+    echo ';'
+    echo '}'
+} | write families.cc

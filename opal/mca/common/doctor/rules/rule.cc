@@ -1,0 +1,175 @@
+#include "rules/rule.h"
+
+#include "report/topics.h"
+
+namespace doctor::rules {
+namespace {
+
+// Whether a job that runs on would have used this candidate, had it started.
+bool would_have_served(const Facts &facts, const Candidate &candidate)
+{
+    if (candidate.framework == "btl") {
+        return pml_is(facts, "ob1") && ((&candidate == shm_btl(facts) && has_local_peers(facts)) ||
+                                        (candidate.name == "tcp" && spans_hosts(facts) && !uses_rdma(facts)));
+    }
+    if (uses_rdma(facts) || winner(facts, "pml") == nullptr) {
+        return false;
+    }
+    const bool has_fabric = spans_hosts(facts) && !active_rdma_ports(facts).empty();
+    if (label(candidate) == "pml ucx") {
+        const bool gate_opened = variable_value(facts, "opal_common_ucx_tls") == "any" ||
+                                 setting_value(facts, "OMPI_MCA_pml_ucx_tls") == "any";
+        return has_fabric || gate_opened || any_in(ucx_transports(candidate), is_rdma_transport);
+    }
+    return candidate.framework == "mtl" && has_fabric && starts_with(candidate.name, "psm") &&
+           any_in(facts.host.rdma, [](const RdmaDevice &device) { return starts_with(device.name, "hfi"); });
+}
+
+} // namespace
+
+bool failed(const Facts &facts)
+{
+    return facts.failure.kind != FailureKind::none;
+}
+
+bool peer_unreachable(const Facts &facts)
+{
+    return (facts.failure.kind == FailureKind::init_failed && facts.failure.step == Step::add_procs) ||
+           said_anywhere(facts, {"unreachable proc", "ucp_ep_create(proc="});
+}
+
+bool list_rejected(const Facts &facts, std::string_view framework)
+{
+    return facts.failure.kind == FailureKind::init_failed && facts.failure.step == Step::load &&
+           facts.failure.framework == framework;
+}
+
+bool no_pml_left(const Facts &facts)
+{
+    return facts.failure.kind == FailureKind::init_failed && facts.failure.step == Step::select &&
+           facts.failure.framework == "pml";
+}
+
+bool dropped_out(const Candidate *candidate)
+{
+    return candidate != nullptr && (candidate->fate == Fate::not_loaded || candidate->fate == Fate::open_failed ||
+                                    candidate->fate == Fate::declined);
+}
+
+bool asked_for(const Facts &facts, const Candidate &candidate)
+{
+    const NameList list = component_list(facts, candidate.framework);
+    return !list.excludes && has(list.names, candidate.name);
+}
+
+bool failure_lies_with(const Facts &facts, const Candidate &candidate)
+{
+    const Failure &failure = facts.failure;
+    if (!failed(facts)) {
+        return false;
+    }
+    if (candidate.fate == Fate::add_procs_failed ||
+        (failure.framework == candidate.framework && failure.component == candidate.name)) {
+        return true;
+    }
+    if (failure.kind == FailureKind::call_failed && started(&candidate) && !starts_with(failure.what, "MPI_Win")) {
+        return is_one_of(candidate.framework, {"pml", "mtl"});
+    }
+    if (!dropped_out(&candidate)) {
+        return false;
+    }
+    if (no_pml_left(facts)) {
+        // With a choice of mtls, one whose hardware is absent was never going to serve.
+        const bool only_mtl = candidate.framework == "mtl" &&
+                              (asked_for(facts, candidate) || component_list(facts, "mtl").excludes ||
+                               component_list(facts, "mtl").names.empty());
+        const Candidate *ob1 = find_candidate(facts, "pml", "ob1");
+        return candidate.framework == "pml" || only_mtl ||
+               (candidate.framework == "btl" && dropped_out(ob1) && asked_for(facts, candidate));
+    }
+    if (list_rejected(facts, candidate.framework)) {
+        return candidate.fate == Fate::not_loaded && asked_for(facts, candidate);
+    }
+    return candidate.framework == "btl" && peer_unreachable(facts) &&
+           (would_have_served(facts, candidate) || asked_for(facts, candidate) || candidate.name == "self");
+}
+
+Severity cost_of_losing(const Facts &facts, const Candidate &candidate)
+{
+    if (failure_lies_with(facts, candidate)) {
+        return Severity::error;
+    }
+    if (facts.phase == Phase::survey) {
+        // With no job to judge by, a component that the lists allow is one that the site means to offer.
+        return is_one_of(candidate.framework, {"pml", "mtl", "btl"}) && !contains(candidate.name, "cuda")
+                   ? Severity::warning
+                   : Severity::note;
+    }
+    const bool wanted = asked_for(facts, candidate) && candidate.framework != "coll" &&
+                        (candidate.framework != "btl" || pml_is(facts, "ob1"));
+    return wanted || would_have_served(facts, candidate) ? Severity::warning : Severity::note;
+}
+
+std::string other_pml(const Facts &facts, std::string_view avoided)
+{
+    const Candidate *best = nullptr;
+    for (const Candidate &candidate : facts.candidates) {
+        if (candidate.framework == "pml" && candidate.fate == Fate::outbid && candidate.name == "ucx" &&
+            candidate.name != avoided && spans_hosts(facts)) {
+            best = &candidate;
+        }
+    }
+    if (best != nullptr) {
+        return best->name;
+    }
+    const Candidate *ob1 = find_candidate(facts, "pml", "ob1");
+    return avoided == "ob1" || dropped_out(ob1) ? "" : "ob1";
+}
+
+void fix_by_excluding(Diagnosis &diagnosis, const Facts &facts, const Candidate &candidate)
+{
+    const Words words = {{"component", label(candidate)}};
+    const bool carries_messages = is_one_of(candidate.framework, {"pml", "mtl"});
+    const NameList own = component_list(facts, candidate.framework);
+    if (!carries_messages) {
+        const bool is_shm = &candidate == shm_btl(facts);
+        NameList list = own.without(candidate.name);
+        if (candidate.framework == "btl" && !list.excludes) {
+            list = list.with(is_shm || spans_hosts(facts) ? "tcp" : shm_btl_name(facts)).without(candidate.name);
+        }
+        const char *key = is_shm ? "exclude-shm" : (candidate.name == "tcp" ? "exclude-tcp" : "exclude");
+        diagnosis.fix(key, words).mca(candidate.framework, list.text());
+        return;
+    }
+    const std::string other = other_pml(facts, candidate.framework == "mtl" ? "cm" : candidate.name);
+    if (other.empty()) {
+        return;
+    }
+    const bool falls_to_tcp = other == "ob1" && (spans_hosts(facts) || facts.job.size == 0);
+    Remedy &remedy = diagnosis.fix(falls_to_tcp ? "other-pml-tcp" : "other-pml", words);
+    remedy.mca("pml", other);
+    // An mtl is loaded and opened only through pml cm, so naming another pml is enough; a btl list that was
+    // written for UCX or libfabric must be widened for ob1.
+    const NameList btls = component_list(facts, "btl");
+    NameList needed = btls.with("self").with(shm_btl_name(facts));
+    needed = spans_hosts(facts) ? needed.with("tcp") : needed;
+    if (other == "ob1" && needed.names != btls.names) {
+        remedy.mca("btl", needed.text());
+    }
+}
+
+Remedy &fix_by_changing(Diagnosis &diagnosis, const Setting &setting, const std::string &value)
+{
+    const Words words = {{"name", short_name(setting.name)}, {"value", value}, {"file", setting.file}, {"line", setting.line}};
+    if (setting.origin == Origin::override_file) {
+        return diagnosis.fix("edit-override", words).admin();
+    }
+    return diagnosis.fix(setting.file.empty() ? "change" : "edit-line", words).set(setting.name, value);
+}
+
+std::string step_words(Step step)
+{
+    return std::string(common_phrase(std::string("step.") + name_of(step)));
+}
+
+} // namespace doctor::rules

@@ -1,0 +1,36 @@
+// All that a rule file includes: the facts, the builder, and judgements that many rules share.
+#pragma once
+
+#include "rules/diagnosis.h"
+
+namespace doctor::rules {
+
+bool failed(const Facts &facts);
+// The job fails or hangs because some peer cannot be reached, in MPI_Init or later.
+bool peer_unreachable(const Facts &facts);
+// MPI_Init fails because this framework's list cannot be honoured.
+bool list_rejected(const Facts &facts, std::string_view framework);
+bool no_pml_left(const Facts &facts);
+
+// Loaded and allowed, but it would not start; or it could not be loaded at all.
+bool dropped_out(const Candidate *candidate);
+// Whether the failure happened in this candidate, or because it dropped out.
+bool failure_lies_with(const Facts &facts, const Candidate &candidate);
+// Whether the user's list for its framework names it.
+bool asked_for(const Facts &facts, const Candidate &candidate);
+
+// An error if the failure lies with the candidate, a warning if the job runs on without something that it
+// would have used, and otherwise a note.
+Severity cost_of_losing(const Facts &facts, const Candidate &candidate);
+
+// The pml that is the best way on without `avoided`, or empty.
+std::string other_pml(const Facts &facts, std::string_view avoided);
+// Adds the fix that leaves a candidate out, merged with the lists in force, and says what that costs.
+void fix_by_excluding(Diagnosis &diagnosis, const Facts &facts, const Candidate &candidate);
+// Adds the fix that gives a setting another value, worded for where that setting stands.
+Remedy &fix_by_changing(Diagnosis &diagnosis, const Setting &setting, const std::string &value);
+
+// What goes on in a step, in words: "connecting to the other ranks".
+std::string step_words(Step step);
+
+} // namespace doctor::rules

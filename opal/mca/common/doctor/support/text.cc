@@ -1,0 +1,325 @@
+#include "support/text.h"
+
+#include <charconv>
+#include <cstdio>
+
+namespace doctor {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+std::string shift_case(std::string_view text, char from, char to)
+{
+    std::string result(text);
+    for (char &c : result) {
+        if (c >= from && c < from + 26) {
+            c = static_cast<char>(c - from + to);
+        }
+    }
+    return result;
+}
+
+// Counts a swap of neighbours as one edit, since that is the commonest slip.
+size_t edit_distance(std::string_view a, std::string_view b)
+{
+    std::vector<size_t> older(b.size() + 1);
+    std::vector<size_t> last(b.size() + 1);
+    std::vector<size_t> row(b.size() + 1);
+    for (size_t j = 0; j <= b.size(); j++) {
+        last[j] = j;
+    }
+    for (size_t i = 1; i <= a.size(); i++) {
+        row[0] = i;
+        for (size_t j = 1; j <= b.size(); j++) {
+            row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+                row[j] = std::min(row[j], older[j - 2] + 1);
+            }
+        }
+        older.swap(last);
+        last.swap(row);
+    }
+    return last[b.size()];
+}
+
+struct Character {
+    unsigned code = 0;
+    size_t length = 0; // 0: not UTF-8
+};
+
+Character first_character(std::string_view text)
+{
+    const auto lead = static_cast<unsigned char>(text[0]);
+    if (lead < 0x80) {
+        return {lead, 1};
+    }
+    const size_t length = lead < 0xe0 ? 2 : (lead < 0xf0 ? 3 : 4);
+    if (lead < 0xc2 || lead > 0xf4 || length > text.size()) {
+        return {};
+    }
+    unsigned code = lead & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        const auto next = static_cast<unsigned char>(text[i]);
+        if ((next & 0xc0U) != 0x80) {
+            return {};
+        }
+        code = code << 6U | (next & 0x3fU);
+    }
+    const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
+    const bool unassignable = (code >= 0xd800 && code < 0xe000) || code > 0x10ffff;
+    return overlong || unassignable ? Character{} : Character{code, length};
+}
+
+bool is_invisible(unsigned code)
+{
+    return code < 0x20 || (code >= 0x7f && code <= 0xa0) || code == 0xad || (code >= 0x2000 && code <= 0x200f) ||
+           (code >= 0x2028 && code <= 0x202f) || (code >= 0x2060 && code <= 0x2069) || code == 0xfeff;
+}
+
+std::string escape(char byte)
+{
+    if (const size_t named = std::string_view("\r\n\t").find(byte); named != npos) {
+        return {'\\', "rnt"[named]};
+    }
+    char code[8];
+    snprintf(code, sizeof code, "\\x%02x", static_cast<unsigned char>(byte));
+    return code;
+}
+
+} // namespace
+
+bool starts_with(std::string_view text, std::string_view prefix)
+{
+    return text.substr(0, prefix.size()) == prefix;
+}
+
+bool starts_with_any(std::string_view text, Choices prefixes)
+{
+    return any_in(prefixes, [&](std::string_view prefix) { return starts_with(text, prefix); });
+}
+
+bool ends_with(std::string_view text, std::string_view suffix)
+{
+    return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
+}
+
+bool contains(std::string_view text, std::string_view part)
+{
+    return text.find(part) != npos;
+}
+
+bool contains_any(std::string_view text, Choices parts)
+{
+    return any_in(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+bool is_one_of(std::string_view text, Choices choices)
+{
+    return std::find(choices.begin(), choices.end(), text) != choices.end();
+}
+
+bool has(const Strings &list, std::string_view item)
+{
+    return std::find(list.begin(), list.end(), item) != list.end();
+}
+
+void add_unique(Strings &list, std::string_view item)
+{
+    if (!has(list, item)) {
+        list.emplace_back(item);
+    }
+}
+
+std::string_view trim(std::string_view text, std::string_view characters)
+{
+    const size_t first = text.find_first_not_of(characters);
+    return first == npos ? "" : text.substr(first, text.find_last_not_of(characters) - first + 1);
+}
+
+std::string lower(std::string_view text)
+{
+    return shift_case(text, 'A', 'a');
+}
+
+std::string upper(std::string_view text)
+{
+    return shift_case(text, 'a', 'A');
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to)
+{
+    for (size_t at = text.find(from); !from.empty() && at != npos; at = text.find(from, at + to.size())) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
+Strings split(std::string_view text, std::string_view separators)
+{
+    Strings pieces;
+    for (size_t start = text.find_first_not_of(separators); start != npos;) {
+        const size_t end = text.find_first_of(separators, start);
+        pieces.emplace_back(text.substr(start, end - start));
+        start = text.find_first_not_of(separators, end);
+    }
+    return pieces;
+}
+
+Strings lines_of(std::string_view text)
+{
+    Strings lines;
+    for (size_t start = 0; start < text.size();) {
+        const size_t end = std::min(text.find('\n', start), text.size());
+        lines.emplace_back(text.substr(start, end - start));
+        start = end + 1;
+    }
+    return lines;
+}
+
+std::string join(const Strings &pieces, std::string_view separator)
+{
+    std::string text;
+    for (size_t i = 0; i < pieces.size(); i++) {
+        text.append(i == 0 ? "" : separator).append(pieces[i]);
+    }
+    return text;
+}
+
+std::string join_some(const Strings &pieces, size_t most)
+{
+    if (pieces.size() <= most) {
+        return join(pieces);
+    }
+    const Strings first(pieces.begin(), pieces.begin() + static_cast<long>(most));
+    return join(first) + " and " + std::to_string(pieces.size() - most) + " more";
+}
+
+std::string between(std::string_view text, std::string_view open, std::string_view close)
+{
+    const size_t start = text.find(open);
+    return start == npos ? "" : before(text.substr(start + open.size()), close);
+}
+
+std::string before(std::string_view text, std::string_view separator)
+{
+    return std::string(separator.empty() ? text : text.substr(0, text.find(separator)));
+}
+
+std::string base_name(std::string_view path)
+{
+    return std::string(path.substr(path.rfind('/') + 1));
+}
+
+std::string dir_name(std::string_view path)
+{
+    const size_t slash = path.rfind('/');
+    return slash == npos ? "." : std::string(path.substr(0, std::max<size_t>(slash, 1)));
+}
+
+std::optional<long long> to_number(std::string_view text)
+{
+    long long number = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || end != text.data() + text.size()) {
+        return std::nullopt;
+    }
+    return number;
+}
+
+std::string byte_size(long long bytes)
+{
+    if (bytes < 0) {
+        return "unlimited";
+    }
+    const char *const units[] = {" bytes", " KiB", " MiB", " GiB", " TiB"};
+    size_t unit = 0;
+    while (unit < 4 && bytes >= 1024 && (bytes % 1024 == 0 || bytes >= 10240)) {
+        bytes /= 1024;
+        unit++;
+    }
+    return std::to_string(bytes) + units[unit];
+}
+
+bool version_below(std::string_view version, std::string_view bound)
+{
+    const auto numbers = [](std::string_view text) {
+        std::vector<long long> parts;
+        for (const std::string &part : split(text, ".")) {
+            parts.push_back(to_number(part.substr(0, part.find_first_not_of("0123456789"))).value_or(0));
+        }
+        parts.resize(4);
+        return parts;
+    };
+    return numbers(version) < numbers(bound);
+}
+
+std::string nearest_name(std::string_view name, const Strings &known)
+{
+    const std::string wanted = lower(name);
+    size_t best = wanted.size() < 6 ? 2 : 3;
+    std::string nearest;
+    for (const std::string &other : known) {
+        if (other.size() + best <= wanted.size() || wanted.size() + best <= other.size()) {
+            continue;
+        }
+        if (const size_t distance = edit_distance(wanted, lower(other)); distance < best) {
+            best = distance;
+            nearest = other;
+        }
+    }
+    return nearest;
+}
+
+std::string printable(std::string_view text)
+{
+    std::string result;
+    while (!text.empty()) {
+        const Character character = first_character(text);
+        const std::string_view bytes = text.substr(0, std::max<size_t>(character.length, 1));
+        if (character.length > 0 && !is_invisible(character.code)) {
+            result += bytes;
+        } else {
+            for (const char byte : bytes) {
+                result += escape(byte);
+            }
+        }
+        text.remove_prefix(bytes.size());
+    }
+    return result;
+}
+
+std::string shell_word(std::string_view text)
+{
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=^.,:/@%";
+    if (!text.empty() && text.find_first_not_of(plain) == npos) {
+        return std::string(text);
+    }
+    if (printable(text) == text) {
+        return "'" + replace_all(std::string(text), "'", "'\\''") + "'";
+    }
+    return "$'" + printable(replace_all(replace_all(std::string(text), "\\", "\\\\"), "'", "\\'")) + "'";
+}
+
+std::string shorten(std::string_view text, size_t most_bytes)
+{
+    if (text.size() <= most_bytes) {
+        return std::string(text);
+    }
+    size_t end = most_bytes > 3 ? most_bytes - 3 : 0;
+    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xc0U) == 0x80) {
+        end--;
+    }
+    return std::string(text.substr(0, end)) + "...";
+}
+
+// FNV-1a: ranks built by different compilers must agree, which std::hash does not promise.
+unsigned long long hash_text(std::string_view text)
+{
+    unsigned long long hash = 0xcbf29ce484222325ULL;
+    for (const char c : text) {
+        hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3ULL;
+    }
+    return hash ^ (hash >> 32U);
+}
+
+} // namespace doctor

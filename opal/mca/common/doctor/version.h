@@ -1,0 +1,7 @@
+/* The one place that holds the release number; configure.ac reads it here. */
+#pragma once
+
+#define DOCTOR_MAJOR_VERSION 1
+#define DOCTOR_MINOR_VERSION 0
+#define DOCTOR_RELEASE_VERSION 0
+#define DOCTOR_VERSION "1.0.0"

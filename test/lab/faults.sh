@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Ways to change the machine. All act on this scenario's mount namespace only.
+
+open_mpi_path() { ompi_info --parsable --path "$1" | cut -d: -f3; }
+SITE_FILE=/etc/openmpi/openmpi-mca-params.conf
+
+# Debian's site file excludes pml ucx, mtl ofi, btl ofi and more. Open MPI as released does not.
+upstream_defaults() {
+    grep -Ev '^(pml|mtl|btl|osc) *= *\^' "$SITE_FILE" >site.conf
+    mount --bind site.conf "$SITE_FILE"
+}
+
+# pml ucx as on an InfiniBand cluster, but over UCX's software transports.
+ucx_everywhere() {
+    upstream_defaults
+    export OMPI_MCA_opal_common_ucx_tls=any OMPI_MCA_opal_common_ucx_devices=any
+}
+
+# site_line HOST LINE: that host's site file gets one more line. Call it after `hosts`.
+site_line() {
+    { cat "$SITE_FILE" && echo "$2"; } >"site.$1.conf"
+    on "$1" mount --bind "$W/site.$1.conf" "$SITE_FILE"
+}
+
+# user_file TEXT: with printf's escapes.
+user_file() { printf '%b' "$1" >"$HOME/.openmpi/mca-params.conf"; }
+
+# writable FOLDER
+writable() {
+    local layer
+    layer=$(mktemp -d "$W/layer.XXXX")
+    mount -t tmpfs tmpfs "$layer"
+    mkdir "$layer/upper" "$layer/work"
+    mount -t overlay overlay -o "lowerdir=$1,upperdir=$layer/upper,workdir=$layer/work" "$1" || die "no overlayfs"
+}
+
+library() { realpath -s "$(realpath "$(dirname "$(cc -print-file-name="$1")")")/$1"; }
+
+# extra_component FRAMEWORK NAME [FLAG...]: builds programs/component.c as a component that Open MPI finds.
+extra_component() {
+    local framework=$1 name=$2
+    shift 2
+    mkdir -p components
+    cc -shared -fPIC -o "components/mca_${framework}_$name.so" -DFRAMEWORK="$framework" -DNAME="$name" \
+        "$LAB/programs/component.c" "$@" || die "the component does not compile"
+    [[ $OMPI_MCA_mca_base_component_path == $W/* ]] ||
+        export OMPI_MCA_mca_base_component_path=$W/components:$OMPI_MCA_mca_base_component_path
+}
+
+# Placeholder /dev and /sys entries for an active Omni-Path port. They get the real libpsm2 past its check
+# for hardware; its self and shm devices then work, and its hfi device cannot.
+placeholder_hfi1() {
+    local entry port=class/infiniband/hfi1_0/ports/1
+    mkdir dev class
+    mount -t tmpfs tmpfs dev
+    mkdir dev/shm
+    mount -t tmpfs tmpfs dev/shm
+    for entry in null zero random urandom; do
+        touch dev/$entry
+        mount --bind /dev/$entry dev/$entry
+    done
+    ln -s /proc/self/fd dev/fd
+    touch dev/hfi1_0
+    mount --rbind dev /dev
+    for entry in /sys/class/*; do
+        [ "$entry" = /sys/class/infiniband ] || { mkdir "class/${entry##*/}" && mount --bind "$entry" "class/${entry##*/}"; }
+    done
+    mkdir -p $port
+    echo '4: ACTIVE' >$port/state
+    echo '5: LinkUp' >$port/phys_state
+    echo 0x1 >$port/lid
+    echo 2 >class/infiniband/hfi1_0/nctxts
+    echo 2 >class/infiniband/hfi1_0/nfreectxts
+    mount --rbind class /sys/class
+}

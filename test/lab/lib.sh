@@ -1,0 +1,145 @@
+# shellcheck shell=bash
+# Every scenario sources this first. It starts the scenario again inside private network, mount, UTS, IPC
+# and PID namespaces, so nothing outside is reachable and every process ends with the scenario. Needs root,
+# and ompi_doctor and Open MPI on PATH. docs/testing.md describes the helpers.
+set -u
+LAB=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+export LAB_CACHE=${LAB_CACHE:-${TMPDIR:-/tmp}/ompi-doctor-lab}
+
+if [ -z "${W:-}" ]; then
+    mkdir -p "$LAB_CACHE"
+    W=$(mktemp -d "${TMPDIR:-/tmp}/lab.XXXXXX")
+    W=$W unshare --net --mount --uts --ipc --pid --fork --kill-child --mount-proc bash "$(realpath "$0")" "$@"
+    status=$?
+    rm -rf "$W"
+    exit $status
+fi
+
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 HOME=$W/home TMPDIR=$W USER=root
+mkdir -p "$HOME/.openmpi"
+cd "$W" || exit 1
+ulimit -c 0
+
+die() {
+    echo "FAILED: $*"
+    [ ! -f out ] || { echo "--- output of the last launch:" && head -n 120 out; }
+    exit 1
+}
+
+VERSION=$(mpicc --showme:version 2>&1 | sed -n 's/.*Open MPI \([0-9.]*\).*/\1/p')
+SERIES=${VERSION%.*}
+CACHE=$LAB_CACHE/$VERSION
+mkdir -p "$CACHE"
+on_5() { [ "$SERIES" = 5.0 ]; }
+# shellcheck disable=SC2034 # for the scenarios
+if on_5; then SHM_BTL=sm; else SHM_BTL=vader; fi
+
+# shellcheck source=test/lab/hosts.sh
+. "$LAB/hosts.sh"
+# shellcheck source=test/lab/faults.sh
+. "$LAB/faults.sh"
+# shellcheck source=test/lab/expect.sh
+. "$LAB/expect.sh"
+
+# program FILE [FLAG...]: prints the path of programs/FILE, compiled.
+program() {
+    local source=$LAB/programs/$1 compiler=mpicc built
+    shift
+    built=$CACHE/$(basename "${source%.*}")-$({ cat "$source" && echo "$@"; } | cksum | cut -d' ' -f1)
+    [[ $source != *.f90 ]] || compiler=mpif90
+    local part=$built.${W##*.}
+    [ -x "$built" ] || { "$compiler" -O1 -o "$part" "$source" "$@" && mv "$part" "$built"; } >&2
+    echo "$built"
+}
+
+# Each rank runs through this, so that a fix can be applied inside it.
+cat >rank <<END
+#!/bin/bash
+RANK=\${OMPI_COMM_WORLD_RANK:-0}
+. "$W/per-rank"
+. "$W/fix"
+exec "\$@"
+END
+chmod +x rank
+touch per-rank fix
+RANK=$W/rank
+# shellcheck disable=SC2034 # for the scenarios
+APP=("$RANK" "$(program app.c)")
+
+# in_each_rank CODE: shell code that runs before the program, with $RANK set.
+in_each_rank() { echo "$1" >>per-rank; }
+
+first_host
+eval "$(ompi_doctor env)"
+LIMIT=${LAB_TIMEOUT:-40}
+WRAP=()
+
+# attempt COMMAND...: runs it with a time limit, into the file "out" and $STATUS (124 for a hang).
+attempt() {
+    local started=$SECONDS
+    rm -rf reports
+    timeout -k 2 "$LIMIT" "$@" </dev/null >out 2>&1
+    STATUS=$?
+    [ $((SECONDS - started)) -lt "$LIMIT" ] || STATUS=124
+    [ -z "${LAB_SHOW:-}" ] || { echo "--- $* (status $STATUS)" && cat out; }
+}
+
+keep_reports() {
+    if [ -n "${LAB_KEEP:-}" ] && [ -d reports ] && [ ! -s fix ]; then
+        mkdir -p "$LAB_KEEP/$(basename "$0" .sh)" && cp reports/*.json "$LAB_KEEP/$(basename "$0" .sh)"
+    fi
+}
+
+with_doctor() {
+    attempt env OMPI_MCA_pml_doctor_enable=1 OMPI_MCA_pml_doctor_output_dir="$W/reports" "${WRAP[@]}" "$@"
+    keep_reports
+}
+
+# What the application did: its status, and its lines, which name the pml, if it ran to the end.
+outcome() {
+    echo "status $STATUS"
+    [ "$STATUS" != 0 ] || grep -a '^APP ' out | sort
+}
+
+# start COMMAND...: runs a job with the doctor. It must end as it does without.
+start() {
+    LAST=("$@")
+    with_doctor "$@"
+    [ "${LAB_COMPARE:-1}" = 1 ] || return 0
+    local ours status=$STATUS try
+    ours=$(outcome)
+    mv out out.doctor
+    rm -rf reports.doctor
+    [ ! -d reports ] || mv reports reports.doctor
+    # The status of a failing job depends on which rank dies first.
+    for try in 1 2 3 4 5 never; do
+        [ $try != never ] || die "with the doctor the job ends with '$ours', and without it with '$(outcome)'"
+        attempt "$@"
+        [ "$(outcome)" != "$ours" ] || break
+    done
+    ! grep -aq 'Open MPI doctor' out || die "the doctor speaks although it is disabled"
+    mv out out.stock
+    mv out.doctor out
+    [ ! -d reports.doctor ] || mv reports.doctor reports
+    STATUS=$status
+}
+
+launch() { start mpirun --oversubscribe --bind-to none "${HOSTS[@]}" "$@"; }
+
+# launch_hanging ARGUMENT...: for a job that never ends. It is stopped once the doctor has spoken.
+launch_hanging() {
+    LAST=(mpirun --oversubscribe --bind-to none "${HOSTS[@]}" "$@")
+    rm -rf reports
+    : >out
+    OMPI_MCA_pml_doctor_enable=1 OMPI_MCA_pml_doctor_output_dir=$W/reports OMPI_MCA_pml_doctor_timeout=2 \
+        "${WRAP[@]}" "${LAST[@]}" </dev/null >out 2>&1 &
+    local job=$! deadline=$((SECONDS + LIMIT))
+    until grep -aq '^Open MPI doctor: error' out || [ $SECONDS -ge $deadline ]; do sleep 0.1; done
+    sleep 0.5
+    kill $job || die "the job was to hang, but it ended"
+    (sleep 4 && kill -9 $job) 2>/dev/null &
+    wait $job 2>/dev/null
+    STATUS=124
+    [ -z "${LAB_SHOW:-}" ] || cat out
+    keep_reports
+}

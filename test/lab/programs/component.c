@@ -1,0 +1,89 @@
+/* A pml, mtl, btl or coll component that misbehaves as -DIN_OPEN=... or -DIN_INIT=... says, and then declines.
+ * It needs no Open MPI header: these offsets are the same in 4.1 and 5.0. */
+#include <malloc.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef NAME
+#define FRAMEWORK btl
+#define NAME faulty
+#endif
+#ifndef IN_OPEN
+#define IN_OPEN (void) 0
+#endif
+#ifndef IN_INIT
+#define IN_INIT (void) 0
+#endif
+
+#define TEXT_OF(word) #word
+#define TEXT(word) TEXT_OF(word)
+#define SYMBOL_OF(framework, name) mca_##framework##_##name##_component
+#define SYMBOL(framework, name) SYMBOL_OF(framework, name)
+
+void opal_output(int stream, const char *format, ...);
+int needed_function(void);
+
+int *volatile nowhere;
+
+void segfault(void)
+{
+    *nowhere = 1;
+}
+
+int overflow_stack(int depth) /* NOLINT(misc-no-recursion) */
+{
+    volatile char frame[4096] = {0};
+    return depth < 0 ? 0 : overflow_stack(depth + 1) + frame[depth % 4096];
+}
+
+/* Aborts inside malloc, with its lock held. */
+void corrupt_heap(void)
+{
+    char *block = malloc(100000);
+    nowhere = (int *) block;
+    memset(nowhere, 0x41, malloc_usable_size(block) + 64);
+    free(block);
+}
+
+void flood_log(void)
+{
+    for (long line = 0;; line++) {
+        opal_output(line < 3 ? 0 : -1, "Error: cannot register region %ld", line);
+    }
+}
+
+static int open_component(void)
+{
+    IN_OPEN;
+    return 0;
+}
+
+static void *init_component(int *count)
+{
+    IN_INIT;
+    *count = 0;
+    return NULL;
+}
+
+struct {
+    int mca_version[3];
+    char project[16];
+    int project_version[3];
+    char framework[32];
+    int framework_version[3];
+    char name[64];
+    int version[3];
+    int (*open)(void);
+    char unused[96];
+    void *(*init)(int *);
+    char more[64];
+} SYMBOL(FRAMEWORK, NAME) = {.mca_version = {2, 1, 0},
+                             .project = "ompi",
+                             .framework = TEXT(FRAMEWORK),
+                             .framework_version = {2, 0, 0},
+                             .name = TEXT(NAME),
+                             .open = open_component,
+                             .init = init_component};
