@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # Ways to change the machine. All act on this scenario's mount namespace only.
 
-open_mpi_path() { ompi_info --parsable --path "$1" | cut -d: -f3; }
 SITE_FILE=/etc/openmpi/openmpi-mca-params.conf
 
 # Debian's site file excludes pml ucx, mtl ofi, btl ofi and more. Open MPI as released does not.

@@ -7,6 +7,8 @@ LAB=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 export LAB_CACHE=${LAB_CACHE:-${TMPDIR:-/tmp}/ompi-doctor-lab}
 
 if [ -z "${W:-}" ]; then
+    VERSION=$(mpicc --showme:version 2>&1 | sed -n 's/.*Open MPI \([0-9.]*\).*/\1/p')
+    export VERSION
     mkdir -p "$LAB_CACHE"
     W=$(mktemp -d "${TMPDIR:-/tmp}/lab.XXXXXX")
     W=$W unshare --net --mount --uts --ipc --pid --fork --kill-child --mount-proc bash "$(realpath "$0")" "$@"
@@ -22,11 +24,10 @@ ulimit -c 0
 
 die() {
     echo "FAILED: $*"
-    [ ! -f out ] || { echo "--- output of the last launch:" && head -n 120 out; }
+    [ ! -f out ] || { echo "--- output of the last launch:" && head -n 70 out; }
     exit 1
 }
 
-VERSION=$(mpicc --showme:version 2>&1 | sed -n 's/.*Open MPI \([0-9.]*\).*/\1/p')
 SERIES=${VERSION%.*}
 CACHE=$LAB_CACHE/$VERSION
 mkdir -p "$CACHE"
@@ -63,13 +64,13 @@ END
 chmod +x rank
 touch per-rank fix
 RANK=$W/rank
+first_host
 # shellcheck disable=SC2034 # for the scenarios
 APP=("$RANK" "$(program app.c)")
 
 # in_each_rank CODE: shell code that runs before the program, with $RANK set.
 in_each_rank() { echo "$1" >>per-rank; }
 
-first_host
 eval "$(ompi_doctor env)"
 LIMIT=${LAB_TIMEOUT:-40}
 WRAP=()

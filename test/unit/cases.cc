@@ -76,9 +76,9 @@ void every_rule_has_a_case_a_look_alike_and_an_explanation(void ** /*state*/)
             return before(name, ".") == topic.code &&
                    !Json::parse(test_file("cases/" + name + ".json")).value("look_alikes", Json::object()).empty();
         });
-        const bool explained = !any_in(Strings{"title", "meaning", "confirm", "remedy"},
-                                       [&](const std::string &key) { return topic.phrases[key].empty(); }) &&
-                               !common_phrase("tested." + topic.phrases["tested"]).empty();
+        const bool explained = !any_in(Strings{"title", "meaning", "confirm", "remedy"}, [&](const std::string &key) {
+            return topic.phrases[key].empty();
+        }) && !common_phrase("tested." + topic.phrases["tested"]).empty();
         if (!tested || !explained) {
             lacking.push_back(topic.code);
         }
@@ -91,7 +91,8 @@ void every_phrase_that_a_rule_names_exists(void ** /*state*/)
 {
     Strings missing;
     for (const Topic &topic : all_topics()) {
-        const std::string source = test_file("../opal/mca/common/doctor/rules/" + topic.family + "/" + replace_all(topic.code, "-", "_") + ".cc");
+        const std::string source = test_file("../opal/mca/common/doctor/rules/" + topic.family + "/" +
+                                             replace_all(topic.code, "-", "_") + ".cc");
         assert_false(source.empty());
         for (const std::string kind : {"headline", "evidence", "fix"}) {
             const std::string call = "." + kind + "(\"";

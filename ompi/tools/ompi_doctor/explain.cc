@@ -19,14 +19,15 @@ std::string list_of_codes()
 
 std::string manual()
 {
-    std::string index = "# Diagnoses\n\n<!-- Written by `ompi_doctor explain --markdown`. Edit the help files instead. -->\n\n"
-                        "| Code | Family | Meaning | Tested |\n|---|---|---|---|\n";
+    std::string index =
+        "# Diagnoses\n\n<!-- Written by `ompi_doctor explain --markdown`. Edit the help files instead. -->\n\n"
+        "| Code | Family | Meaning | Tested |\n|---|---|---|---|\n";
     std::string entries;
     for (Topic topic : all_topics()) {
         Dictionary &phrase = topic.phrases;
         const std::string &tested = phrase["tested"];
-        index += "| [" + topic.code + "](#" + topic.code + ") | " + topic.family + " | " + phrase["title"] + " | " + tested +
-                 (tested == "reproduced" ? "" : ", not seen on hardware") + " |\n";
+        index += "| [" + topic.code + "](#" + topic.code + ") | " + topic.family + " | " + phrase["title"] + " | " +
+                 tested + (tested == "reproduced" ? "" : ", not seen on hardware") + " |\n";
         entries += "\n## " + topic.code + "\n\n" + phrase["meaning"] + "\n\n**To confirm:** " + phrase["confirm"] +
                    "\n\n**Fixes:** " + phrase["remedy"] + "\n\n*" + common_phrase("tested." + tested) + "*\n";
     }

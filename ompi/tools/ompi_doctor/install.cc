@@ -25,9 +25,11 @@ bool has_plugin(const std::string &folder)
 // The one beside the launcher, since another may come first on PATH.
 std::string find_ompi_info(const std::string &launcher)
 {
-    const std::string mpirun = find_program(starts_with_any(base_name(launcher), {"mpirun", "mpiexec"}) ? launcher : "mpirun");
+    const std::string mpirun =
+        find_program(starts_with_any(base_name(launcher), {"mpirun", "mpiexec"}) ? launcher : "mpirun");
     if (!mpirun.empty() && contains_any(output_of({mpirun, "--version"}), {"HYDRA", "Intel", "MPICH"})) {
-        throw std::runtime_error(mpirun + " belongs to MPICH or a relative of it, and the doctor works only with Open MPI");
+        throw std::runtime_error(mpirun +
+                                 " belongs to MPICH or a relative of it, and the doctor works only with Open MPI");
     }
     const std::string beside = mpirun.empty() ? "" : find_program(dir_name(mpirun) + "/ompi_info");
     std::string ompi_info = beside.empty() ? find_program("ompi_info") : beside;
@@ -51,8 +53,9 @@ Install find_install(const std::string &launcher)
     Install install;
     install.ompi_info = find_ompi_info(launcher);
     // No component is loaded, so that a broken one cannot hide the answer.
-    const std::string about = output_of({install.ompi_info, "--parsable", "--level", "9", "--param", "mca", "base", "--path", "pkglibdir"},
-                                        {{"OMPI_MCA_mca_base_component_disable_dlopen", "1"}});
+    const std::string about =
+        output_of({install.ompi_info, "--parsable", "--level", "9", "--param", "mca", "base", "--path", "pkglibdir"},
+                  {{"OMPI_MCA_mca_base_component_disable_dlopen", "1"}});
     install.version = between(output_of({install.ompi_info, "--version"}), "Open MPI v", "\n");
     install.component_folder = between(about, "path:pkglibdir:", "\n");
     install.component_path = trim(between(about, "mca_base_component_path:value:", "\n"), "\"");
@@ -66,8 +69,8 @@ Install find_install(const std::string &launcher)
     const std::string plugins = dir_name(dir_name(real_path("/proc/self/exe"))) + "/lib/ompi-doctor";
     install.plugin_folder = plugins + "/openmpi-" + numbers[0] + "." + numbers[1];
     if (!has_plugin(install.plugin_folder)) {
-        throw std::runtime_error("no plugin fits Open MPI " + install.version + " (" + install.ompi_info + "); " + plugins +
-                                 " has: " + join(Machine().list(plugins)));
+        throw std::runtime_error("no plugin fits Open MPI " + install.version + " (" + install.ompi_info + "); " +
+                                 plugins + " has: " + join(Machine().list(plugins)));
     }
     return install;
 }
@@ -77,7 +80,8 @@ Dictionary plugin_variables(const Install &install)
     Dictionary variables;
     // Open MPI stops its scan at the first folder that does not exist, so the plugin's comes first.
     Strings folders = {install.plugin_folder.empty() ? install.component_folder : install.plugin_folder};
-    for (const std::string &folder : split(install.component_path.empty() ? "SYSTEM_DEFAULT:USER_DEFAULT" : install.component_path, ":")) {
+    for (const std::string &folder :
+         split(install.component_path.empty() ? "SYSTEM_DEFAULT:USER_DEFAULT" : install.component_path, ":")) {
         add_unique(folders, folder);
     }
     variables[path_variable] = join(folders, ":");

@@ -13,7 +13,9 @@ int run_tool(int argc, char **argv)
     app.require_subcommand(1);
     int status = nothing_wrong;
 
-    app.add_subcommand("env", "Print the exports that let Open MPI find the plugin")->callback([&] { status = run_env(); });
+    app.add_subcommand("env", "Print the exports that let Open MPI find the plugin")->callback([&] {
+        status = run_env();
+    });
 
     std::string code;
     bool markdown = false;

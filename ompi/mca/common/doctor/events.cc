@@ -37,15 +37,22 @@ bool under_ompi_info()
 
 void report_bad_value(const char *name, const char *value, const char *valid)
 {
-    say_once_per_job(std::string(name) + "=\"" + value + "\" is not valid, and is ignored. Valid values: " + valid + ".");
+    say_once_per_job(std::string(name) + "=\"" + value + "\" is not valid, and is ignored. Valid values: " + valid +
+                     ".");
 }
 
 void read_options()
 {
     const doctor_variables &variables = *doctor_register_variables();
     Options &options = session().options;
-    options = {variables.mtl_enable, variables.syslog, variables.report, variables.timeout, variables.save == DOCTOR_ALWAYS,
-               "", {}, std::string(trim(text_of(variables.site_note)))};
+    options = {variables.mtl_enable,
+               variables.syslog,
+               variables.report,
+               variables.timeout,
+               variables.save == DOCTOR_ALWAYS,
+               "",
+               {},
+               std::string(trim(text_of(variables.site_note)))};
     for (const std::string &code : split(lower(tidy_value(text_of(variables.ignore))), ", ")) {
         options.ignore.push_back(code);
         if (!find_topic(code)) {
@@ -117,7 +124,8 @@ void gather_first_facts()
     facts.job.prefix = doctor_install_prefix();
     probe_launcher(environ, facts);
     probe_process(machine, facts);
-    probe_settings(machine, environ, settings_files(), registered_value("mca_base_override_param_file").value_or(""), facts);
+    probe_settings(machine, environ, settings_files(), registered_value("mca_base_override_param_file").value_or(""),
+                   facts);
     probe_loaded_libraries(facts);
     read_options();
 }
@@ -130,7 +138,8 @@ bool fits_this_open_mpi()
     }
     const std::string expect = text_of(doctor_register_variables()->expect);
     say_once_per_job(std::string("this plugin was built for ") + built_for + " and stays off under this Open MPI " +
-                     doctor_running_version() + (expect.empty() ? "." : ", so pml_doctor_expect cannot be judged: stopping."));
+                     doctor_running_version() +
+                     (expect.empty() ? "." : ", so pml_doctor_expect cannot be judged: stopping."));
     if (!expect.empty() && !under_ompi_info()) {
         _exit(1);
     }
@@ -168,7 +177,8 @@ void stop_initialising()
 int open_backtrace(int /*tag*/, int (*original)(int), int flags)
 {
     doctor_on_open();
-    return original != nullptr ? original(flags) : doctor_open_components(doctor_find_framework("backtrace").handle, flags);
+    return original != nullptr ? original(flags)
+                               : doctor_open_components(doctor_find_framework("backtrace").handle, flags);
 }
 
 void take_survey()

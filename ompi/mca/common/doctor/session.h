@@ -81,7 +81,7 @@ template <class Work> void guarded(Work work) noexcept
     try {
         const Lock lock(session().lock);
         work();
-    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the job matters more than the diagnosis
+    } catch (const std::exception &) { // The job matters more than the diagnosis.
     }
     errno = saved_errno;
 }

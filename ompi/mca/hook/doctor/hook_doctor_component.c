@@ -22,7 +22,6 @@ static int hook_close(void)
     return OMPI_SUCCESS;
 }
 
-/* NOLINTBEGIN(readability-non-const-parameter): the signatures are Open MPI's */
 static void init_bottom(int argc, char **argv, int requested, int *provided)
 {
     (void) argc, (void) argv, (void) requested, (void) provided;
@@ -34,11 +33,11 @@ static void init_error(int argc, char **argv, int requested, int *provided)
     (void) argc, (void) argv, (void) requested, (void) provided;
     doctor_on_init_error();
 }
-/* NOLINTEND(readability-non-const-parameter) */
 
 DOCTOR_EXPORT ompi_hook_base_component_t mca_hook_doctor_component = {
-    .hookm_version = {OMPI_HOOK_BASE_VERSION_1_0_0, DOCTOR_COMPONENT_NAME, .mca_register_component_params = hook_register,
-                      .mca_open_component = hook_open, .mca_close_component = hook_close},
+    .hookm_version = {OMPI_HOOK_BASE_VERSION_1_0_0, DOCTOR_COMPONENT_NAME,
+                      .mca_register_component_params = hook_register, .mca_open_component = hook_open,
+                      .mca_close_component = hook_close},
     .hookm_mpi_init_bottom = init_bottom,
     .hookm_mpi_init_error = init_error,
 };

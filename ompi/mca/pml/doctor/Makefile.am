@@ -11,7 +11,7 @@ mca_pml_doctor_la_LIBADD = \
 # nodelete: variables and saved pointers outlive the components.
 mca_pml_doctor_la_LDFLAGS = -module -avoid-version -pthread \
     -Wl,--version-script=$(srcdir)/exports.map -Wl,--gc-sections -Wl,-z,nodelete -Wl,-z,now \
-    $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--as-needed,-ldl,-lm,--pop-state $(DOCTOR_LIBMPI)
+    $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--as-needed,-ldl,--pop-state $(DOCTOR_LIBMPI)
 EXTRA_mca_pml_doctor_la_DEPENDENCIES = exports.map
 EXTRA_DIST = exports.map
 

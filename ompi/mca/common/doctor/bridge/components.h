@@ -9,8 +9,8 @@
 
 #define DOCTOR_EXPORT __attribute__((visibility("default")))
 
-#define DOCTOR_COMPONENT_NAME                                                                                \
-    .mca_component_name = "doctor",                                                                          \
+#define DOCTOR_COMPONENT_NAME                                                                                          \
+    .mca_component_name = "doctor",                                                                                    \
     MCA_BASE_MAKE_VERSION(component, DOCTOR_MAJOR_VERSION, DOCTOR_MINOR_VERSION, DOCTOR_RELEASE_VERSION)
 
 /* The entries that the hook appends to the selection. */

@@ -27,7 +27,7 @@
 #define SERIES SERIES_OF(OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION)
 
 /* Declared in a header whose name differs between the series. */
-extern bool opal_pmix_collect_all_data;   /* NOLINT(readability-redundant-declaration) */
+extern bool opal_pmix_collect_all_data; /* NOLINT(readability-redundant-declaration) */
 extern bool opal_pmix_base_async_modex; /* NOLINT(readability-redundant-declaration) */
 
 const int doctor_status_not_available = OMPI_ERR_NOT_AVAILABLE;
@@ -52,7 +52,8 @@ const char *doctor_misfit(void)
     }
     if (sizeof(opal_list_t) != OBJ_CLASS(opal_list_t)->cls_sizeof ||
         sizeof(mca_base_component_list_item_t) != OBJ_CLASS(mca_base_component_list_item_t)->cls_sizeof) {
-        return OPAL_ENABLE_DEBUG ? "a debug build of Open MPI " SERIES : "a build of Open MPI " SERIES " without --enable-debug";
+        return OPAL_ENABLE_DEBUG ? "a debug build of Open MPI " SERIES
+                                 : "a build of Open MPI " SERIES " without --enable-debug";
     }
     return NULL;
 }
@@ -150,7 +151,8 @@ size_t doctor_listed_components(void *framework, struct doctor_component *compon
 {
     mca_base_component_list_item_t *item = NULL;
     size_t count = 0;
-    OPAL_LIST_FOREACH (item, &((mca_base_framework_t *) framework)->framework_components, mca_base_component_list_item_t) {
+    OPAL_LIST_FOREACH (item, &((mca_base_framework_t *) framework)->framework_components,
+                       mca_base_component_list_item_t) {
         if (count < room) {
             components[count++] = describe(framework, (mca_base_component_t *) item->cli_component);
         }
@@ -161,7 +163,8 @@ size_t doctor_listed_components(void *framework, struct doctor_component *compon
 bool doctor_join_selection(const char *framework)
 {
     const bool is_pml = 0 == strcmp(framework, "pml");
-    opal_list_t *list = is_pml ? &ompi_pml_base_framework.framework_components : &ompi_mtl_base_framework.framework_components;
+    opal_list_t *list =
+        is_pml ? &ompi_pml_base_framework.framework_components : &ompi_mtl_base_framework.framework_components;
     /* pml cm declines when it finds no mtl, and must still find none. */
     if (!is_pml && 0 == opal_list_get_size(list)) {
         return false;
@@ -255,7 +258,8 @@ bool doctor_variable_value(const char *name, char *value, size_t room)
     } else if (MCA_BASE_VAR_TYPE_INT != variable->mbv_type && MCA_BASE_VAR_TYPE_UNSIGNED_INT != variable->mbv_type) {
         return false;
     } else if (NULL != variable->mbv_enumerator &&
-               OPAL_SUCCESS == variable->mbv_enumerator->string_from_value(variable->mbv_enumerator, storage->intval, &word)) {
+               OPAL_SUCCESS ==
+                   variable->mbv_enumerator->string_from_value(variable->mbv_enumerator, storage->intval, &word)) {
         snprintf(value, room, "%s", word);
         free(word);
     } else {

@@ -93,8 +93,7 @@ void doctor_put(const char *key, bool to_all_hosts, const void *bytes, size_t si
 size_t doctor_get(int rank, const char *key, void *bytes, size_t room);
 
 /* Delivers a stock help message as `previous`, the function that was in the slot, would have. */
-int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text,
-                        va_list arguments);
+int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments);
 /* Sends a message by the launcher, which prints one copy for each topic. False if it must be written instead. */
 bool doctor_send_help(const char *topic, const char *text);
 

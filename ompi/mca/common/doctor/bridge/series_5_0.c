@@ -88,7 +88,6 @@ size_t doctor_get(int rank, const char *key, void *bytes, size_t room)
     return size;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): 4.1's function needs the text writable */
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments)
 {
     (void) previous;

@@ -79,8 +79,10 @@ static void add_text(const char *framework, const char *name, mca_base_var_info_
 
 static void add_when(const char *name, int *when, enum doctor_when value, bool with_never, const char *help)
 {
-    const mca_base_var_enum_value_t words[] = {
-        {DOCTOR_PROBLEMS, "problems"}, {DOCTOR_ALWAYS, "always"}, {DOCTOR_NEVER, with_never ? "never" : NULL}, {0, NULL}};
+    const mca_base_var_enum_value_t words[] = {{DOCTOR_PROBLEMS, "problems"},
+                                               {DOCTOR_ALWAYS, "always"},
+                                               {DOCTOR_NEVER, with_never ? "never" : NULL},
+                                               {0, NULL}};
     mca_base_var_enum_t *choices = NULL;
     *when = value;
     valid_values_now = with_never ? "problems, always, never" : "problems, always";
@@ -122,9 +124,11 @@ static void add_settings(void)
              "Folder for JSON reports, one per host and outcome. %j stands for the job and %u for the user");
     add_when("save", &variables.save, DOCTOR_ALWAYS, false,
              "Which jobs write a report to pml_doctor_output_dir. problems: healthy ones write none");
-    add_flag("pml", "syslog", OPAL_INFO_LVL_5, &variables.syslog, false, "Send one line per error or warning to syslog");
+    add_flag("pml", "syslog", OPAL_INFO_LVL_5, &variables.syslog, false,
+             "Send one line per error or warning to syslog");
     add_timeout();
-    add_text("pml", "ignore", OPAL_INFO_LVL_4, &variables.ignore, "", "Comma-separated codes of diagnoses to leave out");
+    add_text("pml", "ignore", OPAL_INFO_LVL_4, &variables.ignore, "",
+             "Comma-separated codes of diagnoses to leave out");
     add_text("pml", "site_note", OPAL_INFO_LVL_5, &variables.site_note, "",
              "A line to append to errors, such as where to get help");
 }

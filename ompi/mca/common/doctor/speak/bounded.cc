@@ -51,7 +51,7 @@ void *take_from_arena(size_t size)
     if (size > left) {
         left = std::max(size, crash_arena_size);
         next = static_cast<char *>(mmap(nullptr, left, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-        if (next == MAP_FAILED) { // NOLINT(performance-no-int-to-ptr)
+        if (next == MAP_FAILED) {
             _exit(1);
         }
     }

@@ -10,8 +10,8 @@
 #include "session.h"
 #include "speak/bounded.h"
 #include "speak/election.h"
-#include "version.h"
 #include "speak/examine.h"
+#include "version.h"
 
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -61,7 +61,7 @@ struct Frames {
 _Unwind_Reason_Code visit_frame(_Unwind_Context *context, void *argument)
 {
     auto &frames = *static_cast<Frames *>(argument);
-    const auto *address = reinterpret_cast<const void *>(_Unwind_GetIP(context)); // NOLINT(performance-no-int-to-ptr)
+    const auto *address = reinterpret_cast<const void *>(_Unwind_GetIP(context));
     frames.reached_fault = frames.reached_fault || address == frames.instruction;
     if (frames.reached_fault && address != nullptr) {
         frames.add(address);
@@ -132,13 +132,19 @@ void fill(Message &message, std::string_view pattern, int signal)
     FixedText<20> number;
     rank << static_cast<unsigned long long>(state.facts.job.rank);
     number << static_cast<unsigned long long>(signal);
-    const std::pair<std::string_view, std::string_view> fields[] = {
-        {"{framework}", state.activity.framework.view()}, {"{component}", state.activity.component.view()},
-        {"{step}", name_of(state.activity.step)}, {"{signal}", signal_name(signal)}, {"{number}", number.view()},
-        {"{rank}", rank.view()}, {"{host}", state.facts.host.name}, {"{job}", state.facts.job.id},
-        {"{time}", state.start_time}, {"{open_mpi}", state.facts.job.open_mpi}};
+    const std::pair<std::string_view, std::string_view> fields[] = {{"{framework}", state.activity.framework.view()},
+                                                                    {"{component}", state.activity.component.view()},
+                                                                    {"{step}", name_of(state.activity.step)},
+                                                                    {"{signal}", signal_name(signal)},
+                                                                    {"{number}", number.view()},
+                                                                    {"{rank}", rank.view()},
+                                                                    {"{host}", state.facts.host.name},
+                                                                    {"{job}", state.facts.job.id},
+                                                                    {"{time}", state.start_time},
+                                                                    {"{open_mpi}", state.facts.job.open_mpi}};
     while (!pattern.empty()) {
-        const auto *field = std::find_if(std::begin(fields), std::end(fields), [&](auto &f) { return starts_with(pattern, f.first); });
+        const auto *field =
+            std::find_if(std::begin(fields), std::end(fields), [&](auto &f) { return starts_with(pattern, f.first); });
         if (field != std::end(fields)) {
             append_plain(message, field->second);
             pattern.remove_prefix(field->first.size());
@@ -175,9 +181,9 @@ const void *faulting_instruction(void *context)
 {
     const mcontext_t &registers = static_cast<ucontext_t *>(context)->uc_mcontext;
 #if defined(__aarch64__)
-    return reinterpret_cast<const void *>(registers.pc); // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<const void *>(registers.pc);
 #else
-    return reinterpret_cast<const void *>(registers.gregs[REG_RIP]); // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<const void *>(registers.gregs[REG_RIP]);
 #endif
 }
 
@@ -186,8 +192,9 @@ bool may_lie_in_mpi(int signal, const void *instruction)
 {
     const char *file = object_at(instruction);
     return signal == SIGBUS ||
-           (file != nullptr && contains_any(file, {"/libc.", "/libc-", "/libpthread", "/mca_", "/libmca_", "/libmpi.", "/libopen-pal",
-                                                   "/libuc", "/libfabric", "/libpsm", "/libibverbs", "/libmlx"}));
+           (file != nullptr &&
+            contains_any(file, {"/libc.", "/libc-", "/libpthread", "/mca_", "/libmca_", "/libmpi.", "/libopen-pal",
+                                "/libuc", "/libfabric", "/libpsm", "/libibverbs", "/libmlx"}));
 }
 
 } // namespace
@@ -199,7 +206,8 @@ void report_crash(int signal, const siginfo_t &info, void *context)
     const bool in_init = on_init_thread();
     const void *instruction = context != nullptr ? faulting_instruction(context) : nullptr;
     const bool is_ours = in_init || (!state.initialising && may_lie_in_mpi(signal, instruction));
-    if (!state.watching || in_crash_mode() || state.facts.host.identity.pid != getpid() || !is_ours || reported.exchange(true)) {
+    if (!state.watching || in_crash_mode() || state.facts.host.identity.pid != getpid() || !is_ours ||
+        reported.exchange(true)) {
         return;
     }
 

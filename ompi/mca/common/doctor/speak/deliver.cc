@@ -49,7 +49,8 @@ void say(const std::string &text)
 void send_to_syslog(const Finding &finding, const Facts &facts)
 {
     const int priority = LOG_USER | (finding.severity == Severity::error ? LOG_ERR : LOG_WARNING);
-    const std::string line = "<" + std::to_string(priority) + ">ompi-doctor[" + std::to_string(facts.host.identity.pid) +
+    const std::string line = "<" + std::to_string(priority) + ">ompi-doctor[" +
+                             std::to_string(facts.host.identity.pid) +
                              "]: " + shorten(render_line(finding, facts), 900);
     run_bounded(
         [line] {
@@ -57,7 +58,8 @@ void send_to_syslog(const Finding &finding, const Facts &facts)
             const sockaddr_un address{AF_UNIX, _PATH_LOG};
             const int descriptor = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
             if (descriptor >= 0) {
-                sendto(descriptor, line.data(), line.size(), MSG_NOSIGNAL, reinterpret_cast<const sockaddr *>(&address), sizeof address);
+                sendto(descriptor, line.data(), line.size(), MSG_NOSIGNAL, reinterpret_cast<const sockaddr *>(&address),
+                       sizeof address);
                 close(descriptor);
             }
         },
@@ -133,7 +135,8 @@ void save_report(const Findings &findings, const Facts &facts)
     if (!claim(hash_text("file" + outcome))) {
         return;
     }
-    const std::string name = std::string(state.report_stem.view()) + "-" + std::to_string(hash_text(outcome) % 1000000) + ".json";
+    const std::string name =
+        std::string(state.report_stem.view()) + "-" + std::to_string(hash_text(outcome) % 1000000) + ".json";
     const std::string json = report_to_json({DOCTOR_VERSION, state.start_time, facts.job.id, facts, findings});
     const auto error = std::make_shared<int>(0);
     const bool finished = run_bounded(
@@ -152,7 +155,8 @@ void set_results(const Findings &findings, const Facts &facts)
 {
     Findings of_mtl;
     std::copy_if(findings.begin(), findings.end(), std::back_inserter(of_mtl), concerns_mtl);
-    doctor_set_result(DOCTOR_PML_STATUS, has_severity(findings, Severity::warning) ? name_of(findings[0].severity) : "ok");
+    doctor_set_result(DOCTOR_PML_STATUS,
+                      has_severity(findings, Severity::warning) ? name_of(findings[0].severity) : "ok");
     doctor_set_result(DOCTOR_PML_SELECTED, winner_name(facts, "pml").c_str());
     doctor_set_result(DOCTOR_PML_DIAGNOSIS, result_line(findings).c_str());
     doctor_set_result(DOCTOR_MTL_SELECTED, winner_name(facts, "mtl").c_str());

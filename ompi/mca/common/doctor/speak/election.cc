@@ -72,7 +72,8 @@ FixedText<PATH_MAX> Election::inside(std::string_view name, unsigned long long n
 
 bool Election::is_member(int rank) const
 {
-    return rank == session().facts.job.rank || (!folder_.empty() && exists(inside("rank", static_cast<unsigned long long>(rank))));
+    return rank == session().facts.job.rank ||
+           (!folder_.empty() && exists(inside("rank", static_cast<unsigned long long>(rank))));
 }
 
 void Election::await_members() const

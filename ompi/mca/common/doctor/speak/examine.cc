@@ -35,7 +35,7 @@ template <class Work> void examination(Work work) noexcept
     examining = true;
     try {
         work();
-    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the job matters more than the diagnosis
+    } catch (const std::exception &) { // The job matters more than the diagnosis.
     }
     examining = false;
     errno = saved_errno;
@@ -60,7 +60,8 @@ void add_failure(Failure failure, Facts &facts)
         failure.component = winner_name(facts, "pml");
     }
     for (Candidate &candidate : facts.candidates) {
-        if (failure.kind == FailureKind::crash && candidate.framework == failure.framework && candidate.name == failure.component) {
+        if (failure.kind == FailureKind::crash && candidate.framework == failure.framework &&
+            candidate.name == failure.component) {
             candidate.fate = Fate::crashed;
         }
     }
@@ -86,7 +87,9 @@ void gather_costly_facts(Facts &facts, bool is_wrong)
         const bool census = state.standing.first_odd || first_host_fails ||
                             (host_position() == 0 && state.options.report == DOCTOR_ALWAYS);
         probe_bounded(facts, "the other ranks", census_patience,
-                      [ranks = state.local_ranks, own = state.digest, census](Facts &f) { read_more_peers(ranks, own, census, f); });
+                      [ranks = state.local_ranks, own = state.digest, census](Facts &f) {
+                          read_more_peers(ranks, own, census, f);
+                      });
     }
     probe_bounded(facts, "this host's devices and limits", probe_patience, [](Facts &f) {
         const Machine machine;
@@ -137,7 +140,8 @@ bool speak(Facts facts, const Election &election, Urgency urgency, bool is_wrong
     Findings findings = diagnose(facts, session().options.ignore);
     if (error_was_printed()) {
         // The failure has been explained, and this is what follows from it.
-        findings.erase(std::remove_if(findings.begin(), findings.end(), [](const Finding &f) { return f.code == "cause-unknown"; }),
+        findings.erase(std::remove_if(findings.begin(), findings.end(),
+                                      [](const Finding &f) { return f.code == "cause-unknown"; }),
                        findings.end());
     }
     const bool has_error = has_severity(findings, Severity::error);
@@ -157,8 +161,9 @@ bool speak(Facts facts, const Election &election, Urgency urgency, bool is_wrong
 void consult(const Facts &facts, const Findings &first_sight, Urgency urgency, bool is_wrong)
 {
     const Failure &failure = facts.failure;
-    std::string symptom = std::to_string(static_cast<int>(facts.phase)) + std::to_string(static_cast<int>(failure.kind)) +
-                          name_of(failure.step) + failure.framework + failure.component + outcome_of(describe_self(facts));
+    std::string symptom = std::to_string(static_cast<int>(facts.phase)) +
+                          std::to_string(static_cast<int>(failure.kind)) + name_of(failure.step) + failure.framework +
+                          failure.component + outcome_of(describe_self(facts));
     for (const Finding &finding : first_sight) {
         symptom += finding.severity == Severity::note ? "" : finding.code + finding.subject;
     }
@@ -215,7 +220,7 @@ void fail_init(const std::string &what, const std::string &error) noexcept
     });
     try {
         fail({FailureKind::init_failed, Step::none, "", "", what, error});
-    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): as above
+    } catch (const std::exception &) { // As above.
     }
 }
 

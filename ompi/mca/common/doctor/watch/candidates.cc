@@ -66,7 +66,8 @@ private:
     std::optional<LibfabricTap> libfabric_;
 };
 
-template <class Result, class... Arguments> Result call(int index, Step step, Result (*original)(Arguments...), Arguments... arguments)
+template <class Result, class... Arguments>
+Result call(int index, Step step, Result (*original)(Arguments...), Arguments... arguments)
 {
     const Call span(index, step);
     return original(arguments...);
@@ -113,14 +114,16 @@ int query_mtl(int index, int (*original)(void **, int *), void **module, int *pr
 }
 
 // The third argument exists only in 5.0, and 4.1's function never looks at it.
-void *init_mtl(int index, void *(*original)(bool, bool, bool *), bool progress_threads, bool mpi_threads, bool *accelerators)
+void *init_mtl(int index, void *(*original)(bool, bool, bool *), bool progress_threads, bool mpi_threads,
+               bool *accelerators)
 {
     void *module = call(index, Step::init, original, progress_threads, mpi_threads, accelerators);
     set_fate(index, module != nullptr ? Fate::selected : Fate::declined);
     return module;
 }
 
-void *init_btl(int index, void *(*original)(int *, bool, bool), int *module_count, bool progress_threads, bool mpi_threads)
+void *init_btl(int index, void *(*original)(int *, bool, bool), int *module_count, bool progress_threads,
+               bool mpi_threads)
 {
     void *modules = call(index, Step::init, original, module_count, progress_threads, mpi_threads);
     set_fate(index, modules != nullptr && *module_count > 0 ? Fate::selected : Fate::declined);
@@ -149,7 +152,8 @@ int add_btl_procs(int index, int (*original)(void *, size_t, void *, void *, voi
     const int status = call(index, Step::add_procs, original, module, count, procs, endpoints, reachable);
     update(index, [&](Candidate &candidate) {
         candidate.peers_offered = std::max(candidate.peers_offered, static_cast<int>(count));
-        candidate.peers_reached = std::max(candidate.peers_reached, status == 0 ? doctor_count_reachable(reachable, count) : 0);
+        candidate.peers_reached =
+            std::max(candidate.peers_reached, status == 0 ? doctor_count_reachable(reachable, count) : 0);
         candidate.fate = status == 0 ? candidate.fate : Fate::add_procs_failed;
     });
     return status;
@@ -174,10 +178,12 @@ void watch_lower_add_procs()
     const size_t count = pml_is(facts, "ob1") ? doctor_started_btls(btls.data(), btls.size()) : 0;
     for (size_t i = 0; i < count; i++) {
         Interposer<int(void *, size_t, void *, void *, void *)>::wrap(
-            btls[i].add_procs_slot, index_of(find_candidate(facts, "btl", btls[i].name)), add_btl_procs, Lifetime::call);
+            btls[i].add_procs_slot, index_of(find_candidate(facts, "btl", btls[i].name)), add_btl_procs,
+            Lifetime::call);
     }
     if (const Candidate *mtl = winner(facts, "mtl")) {
-        Interposer<int(void *, size_t, void *)>::wrap(doctor_mtl_add_procs_slot(), index_of(mtl), add_mtl_procs, Lifetime::call);
+        Interposer<int(void *, size_t, void *)>::wrap(doctor_mtl_add_procs_slot(), index_of(mtl), add_mtl_procs,
+                                                      Lifetime::call);
     }
 }
 
@@ -224,7 +230,8 @@ void watch_candidate(std::string_view framework, const doctor_component &compone
     }
     Interposer<int()>::wrap_once(component.open_slot, index, open_component);
     if (framework == "pml" || framework == "btl") {
-        Interposer<void *(int *, bool, bool)>::wrap_once(component.init_slot, index, framework == "pml" ? init_pml : init_btl);
+        Interposer<void *(int *, bool, bool)>::wrap_once(component.init_slot, index,
+                                                         framework == "pml" ? init_pml : init_btl);
     } else if (framework == "mtl") {
         Interposer<int(void **, int *)>::wrap_once(component.query_slot, index, query_mtl);
         Interposer<void *(bool, bool, bool *)>::wrap_once(component.init_slot, index, init_mtl);
@@ -256,7 +263,8 @@ void settle_selection()
     // Ties go to the one that was asked first, and candidates stand in that order.
     Candidate *best = nullptr;
     for (Candidate &candidate : facts.candidates) {
-        if (candidate.framework == "pml" && candidate.fate == Fate::outbid && (best == nullptr || candidate.priority > best->priority)) {
+        if (candidate.framework == "pml" && candidate.fate == Fate::outbid &&
+            (best == nullptr || candidate.priority > best->priority)) {
             best = &candidate;
         }
     }

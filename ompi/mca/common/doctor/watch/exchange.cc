@@ -30,7 +30,8 @@ public:
 
     std::optional<Peer> local_record(int rank) override
     {
-        return std::binary_search(local_ranks_.begin(), local_ranks_.end(), rank) ? record(rank, record_key) : std::nullopt;
+        return std::binary_search(local_ranks_.begin(), local_ranks_.end(), rank) ? record(rank, record_key)
+                                                                                  : std::nullopt;
     }
 
 private:

@@ -20,11 +20,19 @@ const char *const frameworks[] = {"pml", "mtl", "btl", "osc", "coll", "smsc"};
 constexpr int framework_count = std::size(frameworks);
 
 // Rules need these even when nobody set them. Their components may be unloaded by the time that rules run.
-const char *const noted_variables[] = {
-    "opal_common_ucx_tls", "opal_common_ucx_devices", "opal_common_ofi_provider_include", "opal_common_ofi_provider_exclude",
-    "mtl_ofi_provider_include", "mtl_ofi_provider_exclude", "btl_vader_single_copy_mechanism", "btl_vader_backing_directory",
-    "btl_sm_backing_directory", "btl_tcp_if_exclude", "btl_tcp_port_min_v4", "opal_built_with_cuda_support",
-    "opal_built_with_rocm_support"};
+const char *const noted_variables[] = {"opal_common_ucx_tls",
+                                       "opal_common_ucx_devices",
+                                       "opal_common_ofi_provider_include",
+                                       "opal_common_ofi_provider_exclude",
+                                       "mtl_ofi_provider_include",
+                                       "mtl_ofi_provider_exclude",
+                                       "btl_vader_single_copy_mechanism",
+                                       "btl_vader_backing_directory",
+                                       "btl_sm_backing_directory",
+                                       "btl_tcp_if_exclude",
+                                       "btl_tcp_port_min_v4",
+                                       "opal_built_with_cuda_support",
+                                       "opal_built_with_rocm_support"};
 
 // A framework's load step lasts from its register function to the end of its open function.
 Activity before_load[framework_count];
@@ -50,7 +58,8 @@ void adopt_selection(const char *name, const char *selection)
     const std::string variable = mca_variable(name);
     if (selection != nullptr && setting_value(facts, variable) != selection) {
         auto &all = facts.settings;
-        all.erase(std::remove_if(all.begin(), all.end(), [&](const Setting &s) { return s.name == variable; }), all.end());
+        all.erase(std::remove_if(all.begin(), all.end(), [&](const Setting &s) { return s.name == variable; }),
+                  all.end());
         all.push_back({variable, shorten(selection, 4096), Origin::environment, "", 0, false, ""});
     }
 }
@@ -118,8 +127,8 @@ void mark_unlisted(const char *name, const std::vector<doctor_component> &listed
     }
 }
 
-int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, char **), const char *path, bool add_suffix,
-              bool is_private, void **handle, char **error)
+int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, char **), const char *path,
+              bool add_suffix, bool is_private, void **handle, char **error)
 {
     Session &state = session();
     if (!on_init_thread() || state.activity.step != Step::load || path == nullptr) {
@@ -127,7 +136,8 @@ int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, ch
     }
     int index = no_candidate;
     guarded([&] {
-        const Candidate *candidate = find_in(state.facts.candidates, [&](const Candidate &c) { return c.file == path; });
+        const Candidate *candidate =
+            find_in(state.facts.candidates, [&](const Candidate &c) { return c.file == path; });
         index = candidate != nullptr ? index_of(candidate->framework, candidate->name) : no_candidate;
         begin_activity(Step::load, std::string(state.activity.framework.view()), index);
         state.activity.file = path;
@@ -211,7 +221,8 @@ void watch_frameworks()
             Interposer<int(int)>::wrap_once(framework.open_slot, tag, open_framework, true);
         }
     }
-    Interposer<int(const char *, bool, bool, void **, char **)>::wrap(doctor_dl_open_slot(), 0, load_file, Lifetime::init);
+    Interposer<int(const char *, bool, bool, void **, char **)>::wrap(doctor_dl_open_slot(), 0, load_file,
+                                                                      Lifetime::init);
 }
 
 void survey_frameworks()

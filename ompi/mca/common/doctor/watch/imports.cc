@@ -42,8 +42,9 @@ int collect(dl_phdr_info *file, size_t /*size*/, void *context)
     auto &found = *static_cast<NewFiles *>(context);
     const char *slash = strrchr(file->dlpi_name, '/');
     const std::string_view name = slash != nullptr ? slash + 1 : "";
-    if (!starts_with_any(name, {"libmpi.", "libopen-pal.", "libmca_common_", "libopen-palmca_common_", "mca_pml_", "mca_mtl_",
-                                "mca_btl_", "mca_bml_", "mca_osc_", "mca_smsc_", "mca_coll_hcoll", "mca_coll_ucc"}) ||
+    if (!starts_with_any(name,
+                         {"libmpi.", "libopen-pal.", "libmca_common_", "libopen-palmca_common_", "mca_pml_", "mca_mtl_",
+                          "mca_btl_", "mca_bml_", "mca_osc_", "mca_smsc_", "mca_coll_hcoll", "mca_coll_ucc"}) ||
         contains(name, "_doctor.")) {
         return 0;
     }
@@ -58,7 +59,7 @@ int collect(dl_phdr_info *file, size_t /*size*/, void *context)
 
 template <class T> T *at(ElfW(Addr) address)
 {
-    return reinterpret_cast<T *>(address); // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<T *>(address);
 }
 
 // No function of UCX or libfabric takes more arguments than these, or a floating-point one.
@@ -134,7 +135,8 @@ private:
             const auto type = ELF64_R_TYPE(relocation.r_info);
             const ElfW(Sym) &symbol = symbols[ELF64_R_SYM(relocation.r_info)];
             if (type == jump_slot || type == data_slot) {
-                const bool required = type == jump_slot && symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) != STB_WEAK;
+                const bool required =
+                    type == jump_slot && symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) != STB_WEAK;
                 visit(names + symbol.st_name, file_.dlpi_addr + relocation.r_offset, required);
             }
         }
@@ -156,7 +158,7 @@ private:
             note_missing(name, at<void>(slot));
         } else if (real != nullptr && tap != nullptr) {
             *tap->real = real;
-            patch(at<void>(slot), tap->replacement, tap->lifetime, read_only);
+            patch(at<void>(slot), tap->replacement, tap->lifetime);
         }
     }
 

@@ -41,7 +41,8 @@ bool file_under(std::vector<LogLine> &log, const LogLine &line)
         return false;
     }
     if (log.size() == most_lines) {
-        const auto lightest = std::min_element(log.begin(), log.end(), [](auto &a, auto &b) { return a.level < b.level; });
+        const auto lightest =
+            std::min_element(log.begin(), log.end(), [](auto &a, auto &b) { return a.level < b.level; });
         // Of errors the first say most, and of verbose lines the last.
         if (lightest->level != Level::detail && lightest->level >= line.level) {
             return false;

@@ -13,48 +13,68 @@ struct Patch {
     void *original;
     void *replacement;
     Lifetime lifetime;
-    bool read_only;
-    bool mapped;
 };
 
 // Fixed, so that undoing cannot fail for want of memory. Only the thread that starts or ends MPI comes here.
 std::array<Patch, 512> patches;
 size_t patch_count = 0;
 
-bool write_slot(const Patch &patch, void *value)
+enum class Memory { outside_any_file, writable, read_only };
+
+struct Lookup {
+    uintptr_t address;
+    Memory memory;
+};
+
+int find_memory(dl_phdr_info *file, size_t /*size*/, void *context)
 {
+    auto &lookup = *static_cast<Lookup *>(context);
+    // No library of Open MPI is near this large, so nearly every other file is passed over at once.
+    if (lookup.address - file->dlpi_addr > uintptr_t{1} << 30U) {
+        return 0;
+    }
+    const auto page = static_cast<uintptr_t>(getpagesize());
+    bool is_protected = false;
+    for (int i = 0; i < file->dlpi_phnum; i++) {
+        const ElfW(Phdr) &segment = file->dlpi_phdr[i];
+        const uintptr_t start = file->dlpi_addr + segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && lookup.address - start < segment.p_memsz) {
+            lookup.memory = Memory::writable;
+            is_protected = is_protected || (segment.p_flags & PF_W) == 0;
+        } else if (segment.p_type == PT_GNU_RELRO) {
+            is_protected = is_protected || (lookup.address >= start / page * page &&
+                                            lookup.address < (start + segment.p_memsz) / page * page);
+        }
+    }
+    lookup.memory = lookup.memory == Memory::writable && is_protected ? Memory::read_only : lookup.memory;
+    return static_cast<int>(lookup.memory != Memory::outside_any_file);
+}
+
+// Changes the slot only if it still exists and still holds `expected`.
+bool exchange_slot(const Patch &patch, void *expected, void *value)
+{
+    Lookup lookup{reinterpret_cast<uintptr_t>(patch.slot), Memory::outside_any_file};
+    dl_iterate_phdr(find_memory, &lookup);
+    if ((lookup.memory == Memory::outside_any_file && patch.lifetime != Lifetime::call) || *patch.slot != expected) {
+        return false;
+    }
     const auto page_size = static_cast<size_t>(getpagesize());
-    char *page = reinterpret_cast<char *>(patch.slot) - reinterpret_cast<uintptr_t>(patch.slot) % page_size;
-    if (patch.read_only && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0) {
+    char *page = reinterpret_cast<char *>(patch.slot) - lookup.address % page_size;
+    if (lookup.memory == Memory::read_only && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0) {
         return false;
     }
     __atomic_store_n(patch.slot, value, __ATOMIC_RELEASE);
-    if (patch.read_only) {
+    if (lookup.memory == Memory::read_only) {
         mprotect(page, page_size, PROT_READ);
     }
     return true;
 }
 
-int mark_mapped(dl_phdr_info *object, size_t /*size*/, void * /*context*/)
-{
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) &segment = object->dlpi_phdr[i];
-        for (size_t p = 0; segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0 && p < patch_count; p++) {
-            const uintptr_t offset = reinterpret_cast<uintptr_t>(patches[p].slot) - object->dlpi_addr - segment.p_vaddr;
-            patches[p].mapped = patches[p].mapped || offset < segment.p_memsz;
-        }
-    }
-    return 0;
-}
-
 template <class Test> void undo_where(Test chosen)
 {
     for (size_t i = patch_count; i-- > 0;) {
-        const Patch &patch = patches[i];
-        if (chosen(patch)) {
-            if (patch.mapped && *patch.slot == patch.replacement) {
-                write_slot(patch, patch.original);
-            }
+        if (chosen(patches[i])) {
+            exchange_slot(patches[i], patches[i].replacement, patches[i].original);
             patches[i] = patches[--patch_count];
         }
     }
@@ -62,31 +82,23 @@ template <class Test> void undo_where(Test chosen)
 
 } // namespace
 
-void patch(void *slot, void *replacement, Lifetime lifetime, bool read_only)
+void patch(void *slot, void *replacement, Lifetime lifetime)
 {
     auto **pointer = static_cast<void **>(slot);
-    const Patch record{pointer, *pointer, replacement, lifetime, read_only, true};
-    if (*pointer != replacement && patch_count < patches.size() && write_slot(record, replacement)) {
+    const Patch record{pointer, *pointer, replacement, lifetime};
+    if (record.original != replacement && patch_count < patches.size() &&
+        exchange_slot(record, record.original, replacement)) {
         patches[patch_count++] = record;
     }
 }
 
 void undo_patches(Lifetime lifetime)
 {
-    for (size_t i = 0; i < patch_count; i++) {
-        patches[i].mapped = lifetime == Lifetime::call;
-    }
-    if (lifetime != Lifetime::call) {
-        dl_iterate_phdr(mark_mapped, nullptr);
-    }
     undo_where([&](const Patch &patch) { return patch.lifetime == lifetime; });
 }
 
 void undo_patch(void *slot)
 {
-    for (size_t i = 0; i < patch_count; i++) {
-        patches[i].mapped = true;
-    }
     undo_where([&](const Patch &patch) { return patch.slot == slot; });
 }
 

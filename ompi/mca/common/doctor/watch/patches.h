@@ -13,8 +13,8 @@ enum class Lifetime {
     session, // a cold hook, until MPI ends
 };
 
-// `read_only` is for a slot that the loader protected after relocation.
-void patch(void *slot, void *replacement, Lifetime lifetime, bool read_only = false);
+// The slot may be one that the loader protected after relocation: an import, or a const component.
+void patch(void *slot, void *replacement, Lifetime lifetime);
 // Skips slots whose library has been unloaded, and slots that someone else has changed since.
 void undo_patches(Lifetime lifetime);
 void undo_patch(void *slot);
@@ -79,7 +79,8 @@ private:
 
     template <size_t Index> static Result thunk(Arguments... arguments) { return enter(entries[Index], arguments...); }
 
-    template <size_t... Index> static constexpr std::array<Function, pool_size> make_thunks(std::index_sequence<Index...> /*all*/)
+    template <size_t... Index>
+    static constexpr std::array<Function, pool_size> make_thunks(std::index_sequence<Index...> /*all*/)
     {
         return {thunk<Index>...};
     }

@@ -28,10 +28,12 @@ alignas(16) char spare_stack[size_t{128} << 10U];
 
 void hand_on(int signal, siginfo_t *info, size_t generation)
 {
-    const auto index = static_cast<size_t>(std::find(fatal_signals.begin(), fatal_signals.end(), signal) - fatal_signals.begin());
+    const auto index =
+        static_cast<size_t>(std::find(fatal_signals.begin(), fatal_signals.end(), signal) - fatal_signals.begin());
     sigaction(signal, &predecessors[index][generation], nullptr);
     // A fault happens again on return. A signal that was sent must be sent again, and as it was.
-    if (info == nullptr || (info->si_code <= 0 && syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal, info) != 0)) {
+    if (info == nullptr ||
+        (info->si_code <= 0 && syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal, info) != 0)) {
         raise(signal);
     }
 }
@@ -46,7 +48,8 @@ template <size_t Generation> void handle(int signal, siginfo_t *info, void *cont
     errno = saved_errno;
 }
 
-constexpr std::array<Handler, generations> handlers = {handle<0>, handle<1>, handle<2>, handle<3>, handle<4>, handle<5>};
+constexpr std::array<Handler, generations> handlers = {handle<0>, handle<1>, handle<2>,
+                                                       handle<3>, handle<4>, handle<5>};
 
 struct sigaction current_action(size_t index)
 {
@@ -63,7 +66,8 @@ size_t generation_of(const struct sigaction &action)
 void get_in_front(size_t index, const struct sigaction &current)
 {
     size_t generation = 0;
-    while (generation < generations_used[index] && predecessors[index][generation].sa_sigaction != current.sa_sigaction) {
+    while (generation < generations_used[index] &&
+           predecessors[index][generation].sa_sigaction != current.sa_sigaction) {
         generation++;
     }
     if (generation_of(current) < generations || generation == generations || current.sa_handler == SIG_IGN) {
@@ -80,7 +84,8 @@ void get_in_front(size_t index, const struct sigaction &current)
 bool ends_the_process(const struct sigaction &action)
 {
     const char *file = object_at(reinterpret_cast<void *>(action.sa_sigaction));
-    return file != nullptr && contains_any(file, {"/libopen-pal.", "/libucs.", "/libgfortran.", "/libifcore", "/libflang", "/libnvf."});
+    return file != nullptr &&
+           contains_any(file, {"/libopen-pal.", "/libucs.", "/libgfortran.", "/libifcore", "/libflang", "/libnvf."});
 }
 
 void step_aside(size_t index, bool even_for_known)

@@ -46,7 +46,8 @@ void hear_fatal_error(std::string_view text)
     if (session().initialising) {
         fail_init("", "");
     } else {
-        fail({FailureKind::call_failed, Step::run, "", "", std::string(trim(call)), error.empty() ? "" : "MPI_ERR_" + error});
+        fail({FailureKind::call_failed, Step::run, "", "", std::string(trim(call)),
+              error.empty() ? "" : "MPI_ERR_" + error});
     }
 }
 
@@ -74,7 +75,7 @@ int show_help(const char *file, const char *topic, int header, ...)
         if (session().watching) {
             hear(topic, text ? text.get() : "");
         }
-    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the stock message must still go out
+    } catch (const std::exception &) { // The stock message must still go out.
     }
     errno = saved_errno;
     const int status = text ? doctor_forward_help(previous_show_help, file, topic, header, text.get(), arguments) : -1;

@@ -41,17 +41,19 @@ void give_up(const char *why)
 // The core's information lines name the providers. Those of the providers are many, and say little.
 int is_enabled(const fi_provider *provider, fi_log_level level, fi_log_subsys subsystem, uint64_t /*flags*/)
 {
-    const bool from_core = level == FI_LOG_INFO && subsystem == FI_LOG_CORE && std::string_view(provider->name) == "core";
+    const bool from_core =
+        level == FI_LOG_INFO && subsystem == FI_LOG_CORE && std::string_view(provider->name) == "core";
     return static_cast<int>(hears_verbose_lines() && (level == FI_LOG_WARN || from_core));
 }
 
-int is_ready(const fi_provider *provider, fi_log_level level, fi_log_subsys subsystem, uint64_t flags, uint64_t * /*next*/)
+int is_ready(const fi_provider *provider, fi_log_level level, fi_log_subsys subsystem, uint64_t flags,
+             uint64_t * /*next*/)
 {
     return is_enabled(provider, level, subsystem, flags);
 }
 
-void hear(const fi_provider *provider, fi_log_level level, fi_log_subsys /*subsystem*/, const char *function, int /*line*/,
-          const char *message)
+void hear(const fi_provider *provider, fi_log_level level, fi_log_subsys /*subsystem*/, const char *function,
+          int /*line*/, const char *message)
 {
     guarded([&] {
         const std::string registered = between(message, "registering provider: ", " ");

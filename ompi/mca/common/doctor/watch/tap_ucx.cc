@@ -42,7 +42,8 @@ void record_resources(void *context)
 
 signed char init_version(unsigned major, unsigned minor, const void *parameters, const void *config, void **context)
 {
-    const signed char status = reinterpret_cast<decltype(&init_version)>(real_init)(major, minor, parameters, config, context);
+    const signed char status =
+        reinterpret_cast<decltype(&init_version)>(real_init)(major, minor, parameters, config, context);
     if (status == 0 && hears_verbose_lines()) {
         guarded([&] { record_resources(*context); });
     }
@@ -59,11 +60,13 @@ ucs_log_func_rc_t hear(const char * /*file*/, unsigned /*line*/, const char * /*
 {
     const Level levels[] = {Level::fatal, Level::error, Level::warning, Level::detail};
     const bool wanted = session().initialising ? level <= UCS_LOG_LEVEL_DIAG : level <= UCS_LOG_LEVEL_WARN;
-    if (wanted && has_patience() && record_formatted("UCX", levels[level], format, arguments) && level == UCS_LOG_LEVEL_ERROR) {
+    if (wanted && has_patience() && record_formatted("UCX", levels[level], format, arguments) &&
+        level == UCS_LOG_LEVEL_ERROR) {
         examine_late_line();
     }
     // Only the global component's level was raised; it is the one named "UCX".
-    const bool ours_only = level > users_level && level <= UCS_LOG_LEVEL_DIAG && std::string_view(component->name) == "UCX";
+    const bool ours_only =
+        level > users_level && level <= UCS_LOG_LEVEL_DIAG && std::string_view(component->name) == "UCX";
     return ours_only ? UCS_LOG_FUNC_RC_STOP : UCS_LOG_FUNC_RC_CONTINUE;
 }
 
@@ -118,7 +121,8 @@ void restore_level(int * /*level*/) {}
 
 } // namespace
 
-const ImportTap ucx_context_tap = {"ucp_init_version", reinterpret_cast<void *>(init_version), &real_init, Lifetime::init};
+const ImportTap ucx_context_tap = {"ucp_init_version", reinterpret_cast<void *>(init_version), &real_init,
+                                   Lifetime::init};
 
 UcxTap::UcxTap(bool with_component_log)
 {

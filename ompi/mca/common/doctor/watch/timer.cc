@@ -89,7 +89,7 @@ void *run(void *started_with)
     try {
         watch_init(during, timeout);
         watch_connections(during + 1, timeout);
-    } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): without memory there is no more to watch
+    } catch (const std::exception &) { // Without memory there is no more to watch.
     }
     return nullptr;
 }
@@ -99,7 +99,6 @@ void *run(void *started_with)
 void start_timer()
 {
     stop_timer();
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     if (session().options.timeout > 0 && !start_thread(run, reinterpret_cast<void *>(uintptr_t{stage}))) {
         session().facts.not_checked.emplace_back("hangs, since no thread could be started");
     }

@@ -7,7 +7,8 @@ namespace doctor {
 namespace {
 
 using Query = int(void *window, void **base, size_t size, int unit, void *communicator, void *info, int flavour);
-using Select = int(void *window, void **base, size_t size, int unit, void *communicator, void *info, int flavour, int *model);
+using Select = int(void *window, void **base, size_t size, int unit, void *communicator, void *info, int flavour,
+                   int *model);
 
 // The facts hold the answers for the latest window.
 void record(int index, Fate fate, int priority, int flavour)
@@ -20,15 +21,16 @@ void record(int index, Fate fate, int priority, int flavour)
     });
 }
 
-int query(int index, Query *original, void *window, void **base, size_t size, int unit, void *communicator, void *info, int flavour)
+int query(int index, Query *original, void *window, void **base, size_t size, int unit, void *communicator, void *info,
+          int flavour)
 {
     const int priority = original(window, base, size, unit, communicator, info, flavour);
     record(index, priority < 0 ? Fate::declined : Fate::outbid, std::max(priority, -1), flavour);
     return priority;
 }
 
-int select(int index, Select *original, void *window, void **base, size_t size, int unit, void *communicator, void *info,
-           int flavour, int *model)
+int select(int index, Select *original, void *window, void **base, size_t size, int unit, void *communicator,
+           void *info, int flavour, int *model)
 {
     const int status = original(window, base, size, unit, communicator, info, flavour, model);
     record(index, status == 0 ? Fate::selected : Fate::open_failed, -1, flavour);

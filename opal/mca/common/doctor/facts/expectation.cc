@@ -32,7 +32,8 @@ std::optional<Unmet> judge(const Facts &facts, const std::string &term)
     if (has(actual, wanted)) {
         return std::nullopt;
     }
-    const bool unwatched = is_one_of(key, {"mtl", "provider"}) && pml_is(facts, "cm") && winner(facts, "mtl") == nullptr;
+    const bool unwatched =
+        is_one_of(key, {"mtl", "provider"}) && pml_is(facts, "cm") && winner(facts, "mtl") == nullptr;
     return Unmet{term, unwatched ? Unmet::Why::cannot_tell : Unmet::Why::otherwise,
                  key == "provider" ? winning_provider(facts) : join(actual)};
 }

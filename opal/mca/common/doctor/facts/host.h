@@ -72,8 +72,8 @@ struct Host {
     Limit descriptors;
     Limit address_space;
     long long address_space_used = -1;
-    Folder shm;         // /dev/shm
-    Folder shm_backing; // where the shared-memory btl keeps its files, if elsewhere
+    Folder shm;                    // /dev/shm
+    Folder shm_backing;            // where the shared-memory btl keeps its files, if elsewhere
     std::string single_copy_error; // from a trial process_vm_readv on a local peer
     int ptrace_scope = -1;
     bool seccomp = false;
@@ -109,9 +109,9 @@ struct FileCheck {
 struct LibrarySearch {
     std::string name;
     std::string symbol;
-    Strings searched;                // the loader's folders, in order
-    std::vector<FileCheck> on_path;  // files of that name in those folders
-    Strings copies;                  // sound files that would serve
+    Strings searched;               // the loader's folders, in order
+    std::vector<FileCheck> on_path; // files of that name in those folders
+    Strings copies;                 // sound files that would serve
 };
 
 } // namespace doctor

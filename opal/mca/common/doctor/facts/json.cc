@@ -6,32 +6,31 @@ namespace doctor {
 namespace {
 
 // An enum's names stand in the order of its values.
-#define DOCTOR_NAMES(Enum, ...)                                                                              \
-    const Strings &names(Enum /*tag*/)                                                                       \
-    {                                                                                                        \
-        static const Strings all = {__VA_ARGS__};                                                            \
-        return all;                                                                                          \
+#define DOCTOR_NAMES(Enum, ...)                                                                                        \
+    const Strings &names(Enum /*tag*/)                                                                                 \
+    {                                                                                                                  \
+        static const Strings all = {__VA_ARGS__};                                                                      \
+        return all;                                                                                                    \
     }
 
 DOCTOR_NAMES(Level, "detail", "warning", "error", "fatal")
-DOCTOR_NAMES(Fate, "not-asked", "not-loaded", "excluded", "open-failed", "declined", "available", "outbid",
-             "selected", "add-procs-failed", "crashed")
+DOCTOR_NAMES(Fate, "not-asked", "not-loaded", "excluded", "open-failed", "declined", "available", "outbid", "selected",
+             "add-procs-failed", "crashed")
 DOCTOR_NAMES(Step, "none", "launcher", "load", "open", "query", "init", "select", "add_procs", "run")
 DOCTOR_NAMES(FailureKind, "none", "init-failed", "call-failed", "crash", "stall", "missing-symbol")
 DOCTOR_NAMES(Phase, "survey", "selecting", "ready", "running")
 DOCTOR_NAMES(Origin, "environment", "command-line", "file", "override-file")
-DOCTOR_NAMES(LineFlaw, "byte-order-mark", "utf16", "shell-syntax", "typographic", "carriage-return",
-             "no-equals-sign")
+DOCTOR_NAMES(LineFlaw, "byte-order-mark", "utf16", "shell-syntax", "typographic", "carriage-return", "no-equals-sign")
 DOCTOR_NAMES(FileFlaw, "none", "unreadable", "not-elf", "cut-short", "other-cpu")
 DOCTOR_NAMES(Launcher, "none", "mpirun", "srun", "other")
 
 // One list of fields per struct serves reading and writing alike.
 #define DOCTOR_FIELD(name) visit(#name, &Self::name);
-#define DOCTOR_FIELDS(Struct, ...)                                                                           \
-    template <class Visit> void each_field(const Struct & /*tag*/, Visit visit)                              \
-    {                                                                                                        \
-        using Self = Struct;                                                                                 \
-        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(DOCTOR_FIELD, __VA_ARGS__))                                 \
+#define DOCTOR_FIELDS(Struct, ...)                                                                                     \
+    template <class Visit> void each_field(const Struct & /*tag*/, Visit visit)                                        \
+    {                                                                                                                  \
+        using Self = Struct;                                                                                           \
+        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(DOCTOR_FIELD, __VA_ARGS__))                                           \
     }
 
 DOCTOR_FIELDS(LogLine, source, level, topic, text, repeats)
@@ -48,19 +47,19 @@ DOCTOR_FIELDS(RdmaPort, number, state, physical_state, link_layer, netdev, gids)
 DOCTOR_FIELDS(RdmaDevice, name, driver, ports, node, node_error, contexts, free_contexts)
 DOCTOR_FIELDS(Connection, address, port, from, seconds)
 DOCTOR_FIELDS(Host, name, kernel, machine, user, identity, outer_uid, memlock, descriptors, address_space,
-              address_space_used, shm, shm_backing, single_copy_error, ptrace_scope, seccomp,
-              interfaces, rdma, device_nodes, verbs_providers, unanswered, examined)
+              address_space_used, shm, shm_backing, single_copy_error, ptrace_scope, seccomp, interfaces, rdma,
+              device_nodes, verbs_providers, unanswered, examined)
 DOCTOR_FIELDS(Library, name, path, version)
 DOCTOR_FIELDS(MissingImport, symbol, file)
 DOCTOR_FIELDS(FileCheck, path, flaw, detail)
 DOCTOR_FIELDS(LibrarySearch, name, symbol, searched, on_path, copies)
-DOCTOR_FIELDS(Job, id, open_mpi, prefix, launcher, ancestors, rank, size, local_size, launcher_rank,
-              launcher_size, launcher_uid, ranks, thread_multiple, expect)
-DOCTOR_FIELDS(Peer, ranks, count, hosts, local, pml, mtl, provider, btls, transports, lacks_shm, passed_over,
-              settings, origins, libraries, ports, interfaces, identity, memlock)
-DOCTOR_FIELDS(Facts, phase, job, candidates, failure, log, late_log, ofi_providers, window_flavour, settings, flawed_lines,
-              variables, libraries, missing_imports, files, searches, host, peers, groups,
-              peers_unheard, not_checked)
+DOCTOR_FIELDS(Job, id, open_mpi, prefix, launcher, ancestors, rank, size, local_size, launcher_rank, launcher_size,
+              launcher_uid, ranks, thread_multiple, expect)
+DOCTOR_FIELDS(Peer, ranks, count, hosts, local, pml, mtl, provider, btls, transports, lacks_shm, passed_over, settings,
+              origins, libraries, ports, interfaces, identity, memlock)
+DOCTOR_FIELDS(Facts, phase, job, candidates, failure, log, late_log, ofi_providers, window_flavour, settings,
+              flawed_lines, variables, libraries, missing_imports, files, searches, host, peers, groups, peers_unheard,
+              not_checked)
 
 template <class T> constexpr bool is_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T> constexpr bool is_list = false;

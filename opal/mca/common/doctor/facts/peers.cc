@@ -180,8 +180,11 @@ std::string encode_peer(const Peer &peer)
 Peer decode_peer(std::string_view record)
 {
     Peer peer;
-    const std::map<std::string, Dictionary *> dictionaries = {
-        {"s", &peer.settings}, {"r", &peer.ports}, {"l", &peer.libraries}, {"p", &peer.passed_over}, {"o", &peer.origins}};
+    const std::map<std::string, Dictionary *> dictionaries = {{"s", &peer.settings},
+                                                              {"r", &peer.ports},
+                                                              {"l", &peer.libraries},
+                                                              {"p", &peer.passed_over},
+                                                              {"o", &peer.origins}};
     for (const std::string &line : lines_of(record.substr(0, peer_record_limit))) {
         Strings field = lines_of(replace_all(line, "\t", "\n"));
         field.resize(9);
@@ -195,7 +198,8 @@ Peer decode_peer(std::string_view record)
             peer.transports = split(field[6], ",");
             peer.lacks_shm = field[7] == "1";
         } else if (field[0] == "n") {
-            peer.identity = {field[1], field[2], field[3], field[4], static_cast<int>(number(5)), static_cast<int>(number(6))};
+            peer.identity = {
+                field[1], field[2], field[3], field[4], static_cast<int>(number(5)), static_cast<int>(number(6))};
             peer.memlock = number(7);
             peer.trial_address = static_cast<unsigned long long>(number(8));
         } else if (field[0] == "i") {

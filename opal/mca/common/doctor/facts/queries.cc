@@ -8,9 +8,8 @@ namespace {
 
 const LogLine *find_line(const std::vector<LogLine> &log, Choices phrases)
 {
-    return find_in(log, [&](const LogLine &line) {
-        return contains_any(line.text, phrases) || is_one_of(line.topic, phrases);
-    });
+    return find_in(
+        log, [&](const LogLine &line) { return contains_any(line.text, phrases) || is_one_of(line.topic, phrases); });
 }
 
 Strings names_where(const Facts &facts, std::string_view framework, bool (*test)(const Candidate *))
@@ -171,8 +170,8 @@ Quote said_anywhere(const Facts &facts, Choices phrases)
 
 const LogLine *gravest(const std::vector<LogLine> &log)
 {
-    const auto line = std::max_element(log.begin(), log.end(),
-                                       [](const LogLine &a, const LogLine &b) { return a.level < b.level; });
+    const auto line =
+        std::max_element(log.begin(), log.end(), [](const LogLine &a, const LogLine &b) { return a.level < b.level; });
     return line != log.end() && line->level > Level::detail ? &*line : nullptr;
 }
 

@@ -24,8 +24,11 @@ constexpr unsigned own_cpu = EM_X86_64;
 
 std::string cpu_name(unsigned cpu)
 {
-    const std::map<unsigned, std::string> names = {
-        {EM_X86_64, "x86-64"}, {EM_AARCH64, "AArch64"}, {EM_PPC64, "POWER"}, {EM_386, "32-bit x86"}, {EM_ARM, "32-bit Arm"}};
+    const std::map<unsigned, std::string> names = {{EM_X86_64, "x86-64"},
+                                                   {EM_AARCH64, "AArch64"},
+                                                   {EM_PPC64, "POWER"},
+                                                   {EM_386, "32-bit x86"},
+                                                   {EM_ARM, "32-bit Arm"}};
     return names.count(cpu) > 0 ? names.at(cpu) : "CPU type " + std::to_string(cpu);
 }
 
@@ -35,7 +38,8 @@ Strings loader_folders(const Facts &facts)
     for (const std::string &folder : split(setting_value(facts, "LD_LIBRARY_PATH"), ":;")) {
         add_unique(folders, folder);
     }
-    for (const std::string &folder : {"/usr/lib/" + facts.host.machine + "-linux-gnu", std::string("/usr/lib64"), std::string("/usr/lib")}) {
+    for (const std::string &folder :
+         {"/usr/lib/" + facts.host.machine + "-linux-gnu", std::string("/usr/lib64"), std::string("/usr/lib")}) {
         add_unique(folders, folder);
     }
     return folders;
@@ -56,8 +60,9 @@ void look_elsewhere(const Machine &machine, const Facts &facts, LibrarySearch &s
 {
     const char *home = getenv("HOME");
     std::deque<std::pair<std::string, int>> queue;
-    for (const std::string &top : {machine.link("/proc/self/cwd"), std::string("/opt"), std::string("/usr/local"),
-                                   facts.job.prefix == "/usr" ? "" : dir_name(facts.job.prefix), std::string(home != nullptr ? home : "")}) {
+    for (const std::string &top :
+         {machine.link("/proc/self/cwd"), std::string("/opt"), std::string("/usr/local"),
+          facts.job.prefix == "/usr" ? "" : dir_name(facts.job.prefix), std::string(home != nullptr ? home : "")}) {
         if (top.size() > 1) {
             queue.emplace_back(top, 0);
         }
@@ -72,7 +77,8 @@ void look_elsewhere(const Machine &machine, const Facts &facts, LibrarySearch &s
         const bool worth_listing = depth < deepest_folder && queue.size() < most_folders;
         for (const std::string &name : worth_listing ? machine.list(folder, 128) : Strings{}) {
             const std::string inner = std::string(folder).append("/").append(name);
-            if (name[0] != '.' && !is_one_of(name, {"share", "include", "bin", "src", "doc"}) && machine.is_folder(inner)) {
+            if (name[0] != '.' && !is_one_of(name, {"share", "include", "bin", "src", "doc"}) &&
+                machine.is_folder(inner)) {
                 queue.emplace_back(inner, depth + 1);
             }
         }

@@ -59,7 +59,7 @@ int read_one_byte(int pid, unsigned long long address)
 {
     char byte = 0;
     const iovec here{&byte, 1};
-    const iovec there{reinterpret_cast<void *>(address), 1}; // NOLINT(performance-no-int-to-ptr)
+    const iovec there{reinterpret_cast<void *>(address), 1};
     return process_vm_readv(pid, &here, 1, &there, 1, 0) == 1 ? 0 : errno;
 }
 
@@ -73,8 +73,9 @@ void probe_process(const Machine &machine, Facts &facts)
     host.name = system.nodename;
     host.kernel = system.release;
     host.machine = system.machine;
-    host.identity = {namespace_id(machine, "user"), namespace_id(machine, "pid"), namespace_id(machine, "ipc"), "",
-                     static_cast<int>(geteuid()), getpid()};
+    host.identity = {namespace_id(machine, "user"), namespace_id(machine, "pid"),
+                     namespace_id(machine, "ipc"),  "",
+                     static_cast<int>(geteuid()),   getpid()};
     if (const auto shm = machine.status("/dev/shm")) {
         host.identity.shm_mount = std::to_string(shm->st_dev) + ":" + std::to_string(shm->st_ino);
     }

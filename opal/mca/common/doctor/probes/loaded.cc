@@ -19,15 +19,16 @@ std::string_view library_name(std::string_view path)
 bool is_of_note(std::string_view name)
 {
     return starts_with_any(name, {"libuct_", "libucm_"}) ||
-           is_one_of(name, {"libmpi", "libopen-pal", "libopen-rte", "libpmix", "libucp", "libuct", "libucs", "libfabric",
-                            "libpsm2", "libibverbs", "libhwloc", "libhcoll", "libucc", "libcuda", "libcudart",
-                            "libamdhip64", "libjvm", "libjulia", "libmpich"});
+           is_one_of(name, {"libmpi", "libopen-pal", "libopen-rte", "libpmix", "libucp", "libuct", "libucs",
+                            "libfabric", "libpsm2", "libibverbs", "libhwloc", "libhcoll", "libucc", "libcuda",
+                            "libcudart", "libamdhip64", "libjvm", "libjulia", "libmpich"});
 }
 
 std::string version_of(const Library &library)
 {
     if (library.name == "libucp") {
-        const auto version = reinterpret_cast<const char *(*) ()>(symbol_in(library.path.c_str(), "ucp_get_version_string"));
+        const auto version =
+            reinterpret_cast<const char *(*) ()>(symbol_in(library.path.c_str(), "ucp_get_version_string"));
         return version != nullptr ? version() : "";
     }
     if (library.name == "libfabric") {

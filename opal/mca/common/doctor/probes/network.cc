@@ -49,7 +49,8 @@ void probe_interfaces(Facts &facts)
     ifreq requests[most_interfaces] = {};
     int prefixes[most_interfaces] = {};
     ifconf all{sizeof requests, {reinterpret_cast<char *>(requests)}};
-    const size_t count = ioctl(descriptor, SIOCGIFCONF, &all) == 0 ? static_cast<size_t>(all.ifc_len) / sizeof(ifreq) : 0;
+    const size_t count =
+        ioctl(descriptor, SIOCGIFCONF, &all) == 0 ? static_cast<size_t>(all.ifc_len) / sizeof(ifreq) : 0;
     for (size_t i = 0; i < count; i++) {
         ifreq mask = requests[i];
         ifreq flags = requests[i];
@@ -63,7 +64,8 @@ void probe_interfaces(Facts &facts)
     facts.host.interfaces.clear();
     for (size_t i = 0; i < count; i++) {
         if (prefixes[i] >= 0) {
-            facts.host.interfaces.push_back({requests[i].ifr_name, address_text(as_ipv4(requests[i].ifr_addr)), prefixes[i]});
+            facts.host.interfaces.push_back(
+                {requests[i].ifr_name, address_text(as_ipv4(requests[i].ifr_addr)), prefixes[i]});
         }
     }
 }
@@ -81,8 +83,8 @@ std::vector<Connection> unanswered_connections(const Machine &machine)
         if (connections.size() < most_connections && waits_for_answer(descriptor) &&
             getsockopt(descriptor, SOL_SOCKET, SO_PEERNAME, &far, &far_size) == 0 && far.sin_family == AF_INET &&
             getsockname(descriptor, reinterpret_cast<sockaddr *>(&near), &near_size) == 0) {
-            connections.push_back(
-                {address_text(far), ntohs(far.sin_port), address_text(near) + ":" + std::to_string(ntohs(near.sin_port))});
+            connections.push_back({address_text(far), ntohs(far.sin_port),
+                                   address_text(near) + ":" + std::to_string(ntohs(near.sin_port))});
         }
     }
     return connections;

@@ -39,7 +39,8 @@ void probe_rdma_ports(const Machine &machine, Facts &facts)
     for (const std::string &name : machine.list(devices_folder, most_devices)) {
         RdmaDevice &device = facts.host.rdma.emplace_back();
         device.name = name;
-        for (int number = 1; device.ports.size() < most_ports && machine.is_folder(port_folder(device, number)); number++) {
+        for (int number = 1; device.ports.size() < most_ports && machine.is_folder(port_folder(device, number));
+             number++) {
             RdmaPort &port = device.ports.emplace_back();
             port.number = number;
             port.state = between(machine.value(port_folder(device, number) + "state"), ": ", "");

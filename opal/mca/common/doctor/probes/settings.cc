@@ -13,7 +13,8 @@ bool is_launcher_plumbing(std::string_view name)
 {
     return name != "orte_precondition_transports" &&
            (starts_with_any(name, {"orte_", "ess", "prte_", "SOURCE_", "shmem_RUNTIME"}) ||
-            is_one_of(name, {"initial_wdir", "num_procs", "doctor_receipts", "cpu_type", "num_restarts", "pmix", "mpi_oversubscribe"}));
+            is_one_of(name, {"initial_wdir", "num_procs", "doctor_receipts", "cpu_type", "num_restarts", "pmix",
+                             "mpi_oversubscribe"}));
 }
 
 bool bears_on_mpi(std::string_view name)
@@ -24,7 +25,8 @@ bool bears_on_mpi(std::string_view name)
     return starts_with_any(name, {"UCX_", "FI_", "PSM_", "PSM2_", "PSM3_", "HFI_", "PMIX_MCA_", "HWLOC_", "MPI4PY_RC_",
                                   "IBV_", "RDMAV_", "HCOLL_", "UCC_", "PMIX_SERVER_URI", "SLINGSHOT_"}) ||
            // Near misses of the prefixes, which Open MPI and UCX pass over in silence.
-           starts_with_any(name, {"ompi_mca_", "OMPI_mca_", "ompi_MCA_", "OMP_MCA_", "OPAL_MCA_", "OPMI_MCA_", "ucx_"}) ||
+           starts_with_any(name,
+                           {"ompi_mca_", "OMPI_mca_", "ompi_MCA_", "OMP_MCA_", "OPAL_MCA_", "OPMI_MCA_", "ucx_"}) ||
            is_one_of(name, {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPAL_PREFIX", "OPAL_LIBDIR", "OPAL_PKGLIBDIR",
                             "PMIX_INSTALL_PREFIX", "PMIX_NAMESPACE", "PMIX_SECURITY_MODE", "PMIX_GDS_MODULE",
                             "PMIX_VERSION", "PMIX_SERVER_TMPDIR", "SLURM_JOB_ID", "SLURM_MPI_TYPE", "TMPDIR"});
@@ -71,8 +73,8 @@ void add_file(const Machine &machine, const std::string &path, Origin origin, Fa
 bool looks_secret(std::string_view text)
 {
     return contains_any(replace_all(upper(text), "PKEY", ""),
-                        {"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL", "AUTH", "JWT", "UUID", "PRECONDITION_TRANSPORTS",
-                         "ENV_LIST", "SLINGSHOT_VNI", "SLINGSHOT_SVC"});
+                        {"KEY", "TOKEN", "SECRET", "PASSW", "CREDENTIAL", "AUTH", "JWT", "UUID",
+                         "PRECONDITION_TRANSPORTS", "ENV_LIST", "SLINGSHOT_VNI", "SLINGSHOT_SVC"});
 }
 
 void probe_settings(const Machine &machine, const char *const *environment, const Strings &files,

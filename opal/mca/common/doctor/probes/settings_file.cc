@@ -94,8 +94,8 @@ public:
         }
         const bool secret = looks_secret(line);
         const Assignment meant = lost && !secret ? guess_intent(shorten(line, 400)) : Assignment{};
-        file.flawed_lines.push_back(
-            {path_, std::max(number_, 1), secret ? "(hidden)" : shorten(line, 200), kind, lost, meant.name, meant.value});
+        file.flawed_lines.push_back({path_, std::max(number_, 1), secret ? "(hidden)" : shorten(line, 200), kind, lost,
+                                     meant.name, meant.value});
     }
 
     SettingsFile file;

@@ -47,8 +47,9 @@ Json parse_within_limits(std::string_view text)
     try {
         return Json::parse(text.begin(), text.end());
     } catch (const Json::parse_error &error) {
-        throw std::runtime_error(error.byte > text.size() ? "it is cut short"
-                                                          : "it is not JSON in UTF-8 (see byte " + std::to_string(error.byte) + ")");
+        throw std::runtime_error(error.byte > text.size()
+                                     ? "it is cut short"
+                                     : "it is not JSON in UTF-8 (see byte " + std::to_string(error.byte) + ")");
     }
 }
 
@@ -109,8 +110,11 @@ Report report_from_json(std::string_view text)
             throw std::runtime_error("it has schema " + json["schema"].dump() + ", and this release reads up to " +
                                      std::to_string(report_schema) + ": use a newer ompi_doctor");
         }
-        Report report{json.value("doctor_version", ""), json.value("time", ""), json.value("job", ""),
-                      facts_from_json(json["facts"]), {}};
+        Report report{json.value("doctor_version", ""),
+                      json.value("time", ""),
+                      json.value("job", ""),
+                      facts_from_json(json["facts"]),
+                      {}};
         for (const Json &finding : json.value("findings", Json::array())) {
             report.findings.push_back(finding_from_json(finding));
         }

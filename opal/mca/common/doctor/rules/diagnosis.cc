@@ -97,7 +97,8 @@ Diagnosis &Diagnosis::cite(const Library *library)
         return *this;
     }
     const std::string name = library->name == "libucp" ? "UCX" : library->name;
-    return evidence("loaded-from", {{"library", std::string(trim(name + " " + library->version))}, {"path", library->path}});
+    return evidence("loaded-from",
+                    {{"library", std::string(trim(name + " " + library->version))}, {"path", library->path}});
 }
 
 Remedy &Diagnosis::fix(const std::string &key, const Words &own)

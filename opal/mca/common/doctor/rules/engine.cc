@@ -37,8 +37,7 @@ bool explains(const Diagnosis &cause, const Diagnosis &other)
     // Two errors with real causes are two faults. An error that only describes gives way to one that explains.
     const bool both_errors = cause.severity == Severity::error && other.severity == Severity::error;
     return (both_errors && other.depth < Depth::cause && cause.depth > other.depth) ||
-           (cause.severity >= other.severity && has(cause.consequences, other.code)) ||
-           cause.subject == other.subject;
+           (cause.severity >= other.severity && has(cause.consequences, other.code)) || cause.subject == other.subject;
 }
 
 void fold(std::list<Diagnosis> &all)

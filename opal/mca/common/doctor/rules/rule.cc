@@ -80,9 +80,9 @@ bool failure_lies_with(const Facts &facts, const Candidate &candidate)
     }
     if (no_pml_left(facts)) {
         // With a choice of mtls, one whose hardware is absent was never going to serve.
-        const bool only_mtl = candidate.framework == "mtl" &&
-                              (asked_for(facts, candidate) || component_list(facts, "mtl").excludes ||
-                               component_list(facts, "mtl").names.empty());
+        const bool only_mtl =
+            candidate.framework == "mtl" && (asked_for(facts, candidate) || component_list(facts, "mtl").excludes ||
+                                             component_list(facts, "mtl").names.empty());
         const Candidate *ob1 = find_candidate(facts, "pml", "ob1");
         return candidate.framework == "pml" || only_mtl ||
                (candidate.framework == "btl" && dropped_out(ob1) && asked_for(facts, candidate));
@@ -160,7 +160,8 @@ void fix_by_excluding(Diagnosis &diagnosis, const Facts &facts, const Candidate 
 
 Remedy &fix_by_changing(Diagnosis &diagnosis, const Setting &setting, const std::string &value)
 {
-    const Words words = {{"name", short_name(setting.name)}, {"value", value}, {"file", setting.file}, {"line", setting.line}};
+    const Words words = {
+        {"name", short_name(setting.name)}, {"value", value}, {"file", setting.file}, {"line", setting.line}};
     if (setting.origin == Origin::override_file) {
         return diagnosis.fix("edit-override", words).admin();
     }

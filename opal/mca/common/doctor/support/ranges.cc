@@ -37,8 +37,7 @@ std::optional<RankSet> RankSet::parse(std::string_view text)
         const auto first = to_number(before(piece, "-"));
         const auto last = contains(piece, "-") ? to_number(between(piece, "-", ":")) : first;
         const auto step = contains(piece, ":") ? to_number(between(piece, ":", "")) : 1;
-        if (!first || !last || !step || *first > *last || *last > highest_rank || *step < 1 ||
-            *step > highest_rank) {
+        if (!first || !last || !step || *first > *last || *last > highest_rank || *step < 1 || *step > highest_rank) {
             return std::nullopt;
         }
         if (*step == 1) {

@@ -13,7 +13,8 @@ static bool late_failure_is_ours(const Facts &facts)
     }
     const LogLine *line = gravest(facts.late_log);
     if (starts_with_any(failure.error, {"MPI_ERR_INTERN", "MPI_ERR_UNKNOWN"})) {
-        return starts_with_any(lower(failure.what), {"mpi_send", "mpi_isend", "mpi_ssend", "mpi_recv", "mpi_irecv", "mpi_wait", "mpi_barrier"}) ||
+        return starts_with_any(lower(failure.what), {"mpi_send", "mpi_isend", "mpi_ssend", "mpi_recv", "mpi_irecv",
+                                                     "mpi_wait", "mpi_barrier"}) ||
                line != nullptr;
     }
     return starts_with(failure.error, "MPI_ERR_OTHER") &&
@@ -55,7 +56,10 @@ void cause_unknown(const Facts &facts, Diagnoses &out)
         return;
     }
     Diagnosis &d = out.add(Severity::error, "failure").at_depth(Depth::unknown);
-    d.with({{"what", failure.what}, {"error", failure.error}, {"framework", failure.framework}, {"component", failure.component}});
+    d.with({{"what", failure.what},
+            {"error", failure.error},
+            {"framework", failure.framework},
+            {"component", failure.component}});
     if (failure.kind == FailureKind::call_failed) {
         d.headline("call");
     } else if (no_pml_left(facts)) {
