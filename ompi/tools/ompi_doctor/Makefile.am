@@ -9,7 +9,16 @@ ompi_doctor_SOURCES = \
     explain.cc \
     install.cc \
     install.h \
+    launch_failure.cc \
+    launch_failure.h \
+    launch_line.cc \
+    launch_line.h \
     main.cc \
     process.cc \
-    process.h
+    process.h \
+    run.cc \
+    scratch.cc \
+    scratch.h \
+    supervise.cc \
+    supervise.h
 ompi_doctor_LDADD = $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la -ldl

@@ -8,6 +8,7 @@ namespace doctor {
 enum ExitStatus { nothing_wrong = 0, has_findings = 1, bad_usage = 2 };
 
 int run_env();
+int run_launch(const Strings &line);
 int run_explain(const std::string &code, bool as_markdown);
 
 } // namespace doctor

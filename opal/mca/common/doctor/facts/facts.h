@@ -54,6 +54,17 @@ struct Peer {
     unsigned long long trial_address = 0; // readable in that process
 };
 
+enum class LinkState { works, hangs, corrupts };
+
+// What the probe job of `ompi_doctor check` found between two hosts, or within one.
+struct Link {
+    std::string from;
+    std::string to;
+    LinkState state = LinkState::works;
+    double microseconds = 0; // one way; 0 if not measured
+    double megabytes_per_second = 0;
+};
+
 struct Facts {
     Phase phase = Phase::selecting;
     Job job;
@@ -77,6 +88,7 @@ struct Facts {
     std::vector<Peer> peers;  // local ranks, and a sample of other hosts
     std::vector<Peer> groups; // the whole job, largest group first, if this rank took a census
     int peers_unheard = 0;    // ranks in that census that run without the doctor
+    std::vector<Link> links;
 
     Strings not_checked;
 };

@@ -23,6 +23,7 @@ DOCTOR_NAMES(Origin, "environment", "command-line", "file", "override-file")
 DOCTOR_NAMES(LineFlaw, "byte-order-mark", "utf16", "shell-syntax", "typographic", "carriage-return", "no-equals-sign")
 DOCTOR_NAMES(FileFlaw, "none", "unreadable", "not-elf", "cut-short", "other-cpu")
 DOCTOR_NAMES(Launcher, "none", "mpirun", "srun", "other")
+DOCTOR_NAMES(LinkState, "works", "hangs", "corrupts")
 
 // One list of fields per struct serves reading and writing alike.
 #define DOCTOR_FIELD(name) visit(#name, &Self::name);
@@ -57,9 +58,10 @@ DOCTOR_FIELDS(Job, id, open_mpi, prefix, launcher, ancestors, rank, size, local_
               launcher_uid, ranks, thread_multiple, expect)
 DOCTOR_FIELDS(Peer, ranks, count, hosts, local, pml, mtl, provider, btls, transports, lacks_shm, passed_over, settings,
               origins, libraries, ports, interfaces, identity, memlock)
+DOCTOR_FIELDS(Link, from, to, state, microseconds, megabytes_per_second)
 DOCTOR_FIELDS(Facts, phase, job, candidates, failure, log, late_log, ofi_providers, window_flavour, settings,
               flawed_lines, variables, libraries, missing_imports, files, searches, host, peers, groups, peers_unheard,
-              not_checked)
+              links, not_checked)
 
 template <class T> constexpr bool is_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T> constexpr bool is_list = false;

@@ -1,0 +1,107 @@
+#include "launch_line.h"
+
+#include "probes/probes.h"
+#include "probes/settings.h"
+#include "process.h"
+
+#include <unistd.h>
+
+namespace doctor {
+namespace {
+
+// The launcher may stand behind a wrapper, such as `time` or `env`.
+const std::string *launcher_word(const Strings &line)
+{
+    return find_in(line, [](const std::string &word) {
+        return starts_with_any(base_name(word), {"mpirun", "mpiexec", "orterun", "prterun", "srun"});
+    });
+}
+
+} // namespace
+
+Dictionary variables_on_line(const Strings &line)
+{
+    Dictionary variables;
+    const auto assign = [&](const std::string &word) {
+        if (contains(word, "=")) {
+            variables[before(word, "=")] = between(word, "=", "");
+        }
+    };
+    for (size_t i = 0; i < line.size(); i++) {
+        const std::string next = i + 1 < line.size() ? line[i + 1] : "";
+        if (is_one_of(line[i], {"-mca", "--mca", "-gmca", "--gmca", "--omca"}) && i + 2 < line.size()) {
+            variables[mca_variable(next)] = line[i + 2];
+        } else if (line[i] == "-x") {
+            assign(next);
+        } else if (starts_with(line[i], mca_prefix)) {
+            assign(line[i]);
+        } else if (line[i] == "--export" || starts_with(line[i], "--export=")) {
+            for (const std::string &item : split(line[i] == "--export" ? next : between(line[i], "=", ""), ",")) {
+                assign(item);
+            }
+        }
+    }
+    return variables;
+}
+
+std::string launch_variable(const Strings &line, const std::string &name)
+{
+    const char *inherited = getenv(name.c_str());
+    return variables_on_line(line).emplace(name, inherited != nullptr ? inherited : "").first->second;
+}
+
+void note_launch_line(const Strings &line, Facts &facts)
+{
+    const std::string *launcher = launcher_word(line);
+    if (launcher == nullptr) {
+        return;
+    }
+    facts.job.launcher = base_name(*launcher) == "srun" ? Launcher::srun : Launcher::mpirun;
+    add_unique(facts.job.ancestors, *launcher);
+    const Dictionary variables = variables_on_line(line);
+    for (Setting &setting : facts.settings) {
+        if (variables.count(setting.name) > 0 && setting.origin == Origin::environment) {
+            setting.origin = Origin::command_line;
+        }
+    }
+}
+
+Facts facts_before_launch(const Strings &line, const Install &install)
+{
+    Dictionary variables = variables_on_line(line);
+    for (char **entry = environ; *entry != nullptr; entry++) {
+        variables.emplace(before(*entry, "="), between(*entry, "=", ""));
+    }
+    Strings entries;
+    for (const auto &[name, value] : variables) {
+        entries.push_back(name + "=" + value);
+    }
+    std::vector<const char *> environment;
+    for (const std::string &entry : entries) {
+        environment.push_back(entry.c_str());
+    }
+    environment.push_back(nullptr);
+
+    // Without the user's file, which may be what breaks Open MPI.
+    const std::string paths = output_of({install.ompi_info, "--parsable", "--path", "all"}, {{"HOME", "/"}});
+    const std::string site = between(paths, "path:sysconfdir:", "\n") + "/openmpi-mca-params";
+    Facts facts;
+    facts.job.open_mpi = install.version;
+    facts.job.prefix = between(paths, "path:prefix:", "\n");
+    probe_process(Machine(), facts);
+    probe_settings(Machine(), environment.data(), {variables["HOME"] + "/.openmpi/mca-params.conf", site + ".conf"},
+                   site + "-override.conf", facts);
+    note_launch_line(line, facts);
+    return facts;
+}
+
+bool may_use_other_hosts(const Strings &line)
+{
+    const bool names_hosts = any_in(line, [](const std::string &word) {
+        return is_one_of(trim(before(word, "="), "-"), {"H", "host", "hostfile", "machinefile", "rankfile", "srun"});
+    });
+    return names_hosts || any_in(Strings{"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "PE_HOSTFILE"},
+                                 [](const std::string &name) { return getenv(name.c_str()) != nullptr; });
+}
+
+} // namespace doctor

@@ -1,0 +1,30 @@
+#include "scratch.h"
+
+#include "probes/machine.h"
+
+#include <cstdio>
+
+namespace doctor {
+
+Scratch::Scratch(const char *preferred)
+{
+    for (const char *parent : std::initializer_list<const char *>{preferred, getenv("TMPDIR"), "/tmp"}) {
+        std::string name = std::string(parent != nullptr ? parent : "") + "/ompi_doctor.XXXXXX";
+        if (path.empty() && parent != nullptr && parent[0] == '/' && mkdtemp(name.data()) != nullptr) {
+            path = name;
+        }
+    }
+}
+
+Scratch::~Scratch()
+{
+    if (path.empty()) {
+        return;
+    }
+    for (const std::string &name : Machine().list(path)) {
+        remove((path + "/" + name).c_str());
+    }
+    remove(path.c_str());
+}
+
+} // namespace doctor
