@@ -9,4 +9,23 @@ SUBDIRS = \
     ompi/tools/ompi_doctor \
     test
 
-EXTRA_DIST = autogen.sh LICENSE README.md contrib docs
+# What contrib/bundle.sh adds to Open MPI's tree, beyond the sources.
+bundle_files = \
+    config/doctor_bundled.m4 \
+    opal/mca/common/doctor/configure.m4 opal/mca/common/doctor/owner.txt \
+    ompi/mca/common/doctor/configure.m4 ompi/mca/common/doctor/owner.txt \
+    ompi/mca/hook/doctor/configure.m4 ompi/mca/hook/doctor/owner.txt \
+    ompi/mca/mtl/doctor/configure.m4 ompi/mca/mtl/doctor/owner.txt \
+    ompi/mca/pml/doctor/configure.m4 ompi/mca/pml/doctor/owner.txt
+
+EXTRA_DIST = autogen.sh LICENSE README.md contrib docs $(bundle_files)
+
+modulefile = $(datadir)/modulefiles/ompi-doctor/$(VERSION)
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(datadir)/modulefiles/ompi-doctor"
+	sed 's|^set bindir .*|set bindir {$(bindir)}|' $(srcdir)/contrib/modulefile >"$(DESTDIR)$(modulefile)"
+	chmod 644 "$(DESTDIR)$(modulefile)"
+
+uninstall-local:
+	rm -f "$(DESTDIR)$(modulefile)"

@@ -13,11 +13,20 @@ AC_PROG_LN_S
 AM_PROG_AR
 LT_INIT([disable-static])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing. Install pkg-config])])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+DOCTOR_CFLAGS="-Wall -Wextra -Wno-missing-field-initializers"
+AS_IF([test "$enable_werror" = yes], [DOCTOR_CFLAGS="$DOCTOR_CFLAGS -Werror"])
+DOCTOR_CXXFLAGS=$DOCTOR_CFLAGS
 
 DOCTOR_FIND_OPENMPI
-DOCTOR_CHECK_DEPENDENCIES([AC_MSG_ERROR([$doctor_missing])])
+DOCTOR_CHECK_DEPENDENCIES
+AS_IF([test -n "$doctor_missing"], [AC_MSG_ERROR([$doctor_missing])])
+
+# Only a copy inside Open MPI's tree has these.
+AC_SUBST([DOCTOR_PARTS], [])
+AC_SUBST([DOCTOR_TOOL], [])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [doctor_tests=yes], [doctor_tests="no (needs cmocka: libcmocka-dev)"])
 AM_CONDITIONAL([DOCTOR_UNIT_TESTS], [test "$doctor_tests" = yes])
@@ -34,11 +43,14 @@ AC_CONFIG_FILES([
 ])
 AC_OUTPUT
 
+eval "eval doctor_shown_plugindir=\\\"$doctor_plugindir\\\""
+
 cat <<SUMMARY
 
 ompi-doctor $PACKAGE_VERSION
   For Open MPI:     $doctor_openmpi_version ($doctor_openmpi_origin)
   Installs under:   $prefix
+  Plugin folder:    $doctor_shown_plugindir
   UCX's log:        $doctor_ucx
   libfabric's log:  $doctor_libfabric
   Unit tests:       $doctor_tests

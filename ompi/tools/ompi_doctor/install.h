@@ -9,7 +9,7 @@ struct Install {
     std::string ompi_info;
     std::string version;
     std::string component_folder;
-    std::string component_path; // mca_base_component_path, as it stands
+    std::string component_path; // mca_base_component_path, where something has set it
     std::string plugin_folder;  // empty if the plugin is among Open MPI's own components
 };
 
@@ -19,5 +19,8 @@ Install find_install(const std::string &launcher = "");
 
 // The variables that make every rank load the plugin. They do not enable it.
 Dictionary plugin_variables(const Install &install);
+
+// Those that were set for another Open MPI, and would harm this one.
+Strings stale_variables(const Install &install);
 
 } // namespace doctor

@@ -1,6 +1,10 @@
 # One shared object holds all state. It appears under the other components' names as links.
 include $(top_srcdir)/ompi/mca/common/doctor/component.am
 
+# Both are empty, except inside Open MPI's tree.
+SUBDIRS = $(DOCTOR_PARTS) $(DOCTOR_TOOL)
+DIST_SUBDIRS = $(DOCTOR_TOOL)
+
 doctor_plugin_LTLIBRARIES = mca_pml_doctor.la
 mca_pml_doctor_la_SOURCES = pml_doctor_component.c
 mca_pml_doctor_la_LIBADD = \
@@ -11,9 +15,15 @@ mca_pml_doctor_la_LIBADD = \
 # nodelete: variables and saved pointers outlive the components.
 mca_pml_doctor_la_LDFLAGS = -module -avoid-version -pthread \
     -Wl,--version-script=$(srcdir)/exports.map -Wl,--gc-sections -Wl,-z,nodelete -Wl,-z,now \
-    $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--as-needed,-ldl,--pop-state $(DOCTOR_LIBMPI)
-EXTRA_mca_pml_doctor_la_DEPENDENCIES = exports.map
+    $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--as-needed,-ldl,--no-as-needed,./empty-libmpi.so,--pop-state
+EXTRA_mca_pml_doctor_la_DEPENDENCIES = exports.map empty-libmpi.so
 EXTRA_DIST = exports.map
+CLEANFILES = empty-libmpi.so
+
+# Under Python, only a plugin that names libmpi sees its symbols. Linking the real one would bring an rpath and
+# its dependencies, and would need it to be built; an empty library of that name leaves just the name.
+empty-libmpi.so:
+	$(AM_V_GEN)$(CC) -shared -nostdlib -Wl,-soname,lib$(DOCTOR_LIBMPI_NAME).so.40 -o $@ -x c /dev/null
 
 # On 4.1 the hook is early enough, and mpirun would load a backtrace component too.
 install-data-hook:

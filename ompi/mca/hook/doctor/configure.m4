@@ -1,0 +1,3 @@
+# Read by Open MPI's autogen.pl. The macros are in config/doctor_bundled.m4.
+AC_DEFUN([MCA_ompi_hook_doctor_COMPILE_MODE], [DOCTOR_COMPILE_MODE([$4])])
+AC_DEFUN([MCA_ompi_hook_doctor_CONFIG], [DOCTOR_COMPONENT([ompi/mca/hook/doctor], [$1], [$2])])
