@@ -1,0 +1,97 @@
+#!/bin/bash
+# bundled.sh OPENMPI_SOURCE_DIR PREFIX: bundles the doctor into an unpacked release of Open MPI 4.1 or 5.0, builds a
+# small Open MPI there, and tries it. Then builds the doctor beside that tree. Needs root.
+# A tree that it has configured before is only brought up to date.
+# shellcheck source=test/install/lib.sh
+. "$(dirname "$0")/../install/lib.sh"
+[ $# = 2 ] || die "usage: bundled.sh OPENMPI_SOURCE_DIR PREFIX"
+tree=$(realpath -m "$1") prefix=$(realpath -m "$2")
+PATH=$prefix/bin:$PATH
+
+# The least that runs a job on one host.
+unneeded=io,fs,fbtl,fcoll,sharedfp,common-ompio,common-monitoring,osc,topo,op,vprotocol,pml-v,pml-monitoring
+unneeded+=,coll-monitoring,coll-han,coll-adapt,coll-sm,coll-sync,coll-tuned,btl-usnic,btl-tcp,reachable-netlink
+if grep -qx major=4 "$tree/VERSION"; then
+    autogen=(--no-oshmem --exclude 'pmix-pmix3x,io-romio321')
+    options=(--with-pmix="$(pkg-config --variable=prefix pmix)" --without-verbs --without-psm)
+    unneeded+=,btl-sm
+else
+    autogen=(--no-3rdparty 'libevent,hwloc')
+    options=(--disable-sphinx --with-pmix=internal --with-prrte=internal)
+fi
+options+=(--prefix="$prefix" CFLAGS=-O0 CXXFLAGS=-O0 --disable-dependency-tracking --disable-mpi-fortran
+    --disable-oshmem --disable-io-romio --with-hwloc=external --with-libevent=external --without-ucx --without-ofi
+    --without-psm2 --enable-mca-no-build="$unneeded")
+
+builds() {
+    "$TOP/contrib/bundle.sh" "$tree"
+    cd "$tree"
+    [ -f config.status ] || ./autogen.pl --force "${autogen[@]}"
+    [ -f config.status ] || ./configure "${options[@]}"
+    make
+    make install
+}
+
+works_with_no_variable_set() {
+    is_a_good_guest "$prefix/lib/openmpi/mca_pml_doctor.so"
+    diagnoses :
+    as_user 'ompi_info --param pml doctor --level 9'
+    says pml_doctor_enable
+    ! as_user "ompi_doctor run -- $JOB --mca pml obl ./app" || die "the job was to fail"
+    says 'Open MPI doctor: error ['
+    # shellcheck disable=SC2016 # for the user's shell
+    diagnoses 'eval "$(ompi_doctor env)"'
+}
+
+checks_itself() {
+    as_user "ompi_doctor check -- $JOB" || die "$(cat out)"
+    says ob1
+}
+
+one_line_turns_it_on_for_everyone() {
+    local file=$prefix/etc/openmpi-mca-params.conf
+    mpicc -o app "$TOP/test/lab/programs/app.c"
+    as_user "! $JOB --mca pml obl ./app"
+    never_says 'Open MPI doctor'
+    echo 'pml_doctor_enable = 1' >>"$file"
+    as_user "$JOB --mca pml obl ./app" || :
+    sed -i '$d' "$file"
+    says 'Open MPI doctor: error ['
+}
+
+builds_beside_the_tree() {
+    local here=$PWD
+    make -C "$tree/ompi/mca/pml/doctor" uninstall
+    same "$(find "$prefix" -name '*doctor*' ! -type d)" ''
+    mkdir source
+    (cd "$TOP" && git ls-files --cached --others --exclude-standard | tar -cf - -T -) | tar -C source -xf -
+    (
+        cd source
+        ./autogen.sh
+        ./configure --with-openmpi-source="$tree" --enable-install-in-openmpi --prefix="$here/tool" CXXFLAGS=-O0
+        make install
+    )
+    rm -rf source
+    is_a_good_guest "$prefix/lib/openmpi/mca_pml_doctor.so"
+    diagnoses :
+}
+
+# In a second build folder, which Autoconf allows only beside a tree that is not configured.
+is_left_out_without_its_dependencies() {
+    cp -al "$tree" source
+    rm source/config.status source/3rd-party/*/config.status -f
+    mkdir build hidden hidden/CLI
+    echo '#error not installed' >hidden/CLI/CLI.hpp
+    cd build
+    ../source/configure "${options[@]}" CPPFLAGS="-I$PWD/../hidden" >out 2>&1
+    says 'Doctor: no (CLI11 is missing: install libcli11-dev)'
+    same "$(grep '^MCA_.*_\(DSO\|STATIC\)_SUBDIRS =.*doctor' Makefile)" ''
+}
+
+check builds
+check works_with_no_variable_set
+check checks_itself
+check one_line_turns_it_on_for_everyone
+check builds_beside_the_tree
+check is_left_out_without_its_dependencies
+summary bundled
