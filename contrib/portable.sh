@@ -73,8 +73,8 @@ build() {
     find ompi/mca -name '*.c' | sed 's/\.c$/.lo/' | xargs rm -f
     ./configure --prefix="/$name" --with-openmpi-headers="$cache/$1/openmpi" --disable-dependency-tracking \
         CC="$tools-gcc" CXX="$tools-g++" CFLAGS=-O2 CXXFLAGS="${CXXFLAGS:--O2}" \
-        CPPFLAGS="-isystem $cache/trixie/common" LDFLAGS="-pthread -static-libstdc++ -static-libgcc -Wl,--as-needed -s"
-    make -j"$(nproc)" install DESTDIR="$work/stage"
+        CPPFLAGS="-isystem $cache/trixie/common" LDFLAGS="-pthread -static-libstdc++ -static-libgcc -Wl,--as-needed"
+    make -j"$(nproc)" install-strip STRIP="$tools-strip" DESTDIR="$work/stage"
 }
 
 # conda-forge's compiler adds an rpath to its own libraries.

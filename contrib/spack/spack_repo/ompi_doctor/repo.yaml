@@ -1,0 +1,3 @@
+repo:
+  namespace: ompi_doctor
+  api: v2.0
