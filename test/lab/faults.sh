@@ -72,3 +72,24 @@ placeholder_hfi1() {
     echo 2 >class/infiniband/hfi1_0/nfreectxts
     mount --rbind class /sys/class
 }
+
+# A UCX built without --enable-mt, which test/lab/prepare.sh makes.
+ucx_without_threads() {
+    [ -e "$LAB_CACHE/ucx-without-threads/lib/libucp.so.0" ] || die "run test/lab/prepare.sh first"
+    export LD_LIBRARY_PATH=$LAB_CACHE/ucx-without-threads/lib
+}
+
+# The component folder becomes a private copy, at the same path, which is left in $COMPONENTS.
+private_components() {
+    COMPONENTS=$(ompi_info --parsable --path pkglibdir | cut -d: -f3)
+    writable "$COMPONENTS"
+}
+
+# bridge HOST ADDRESS: as Docker makes one. Its low index puts it before eth0.
+bridge() { on "$1" sh -c "ip link add docker0 index 2 type bridge; ip addr add $2/16 dev docker0; ip link set docker0 up"; }
+
+# firewall HOST MATCH: drops incoming TCP that matches, in nftables' words.
+firewall() {
+    on "$1" nft "add table inet f; add chain inet f i { type filter hook input priority 0; }; add rule inet f i iif eth0 $2 drop" ||
+        die "no nftables"
+}

@@ -217,11 +217,15 @@ bool doctor_on_open(void)
     if (!doctor_is_enabled()) {
         return false;
     }
-    guarded([] {
-        if (!session().watching && fits_this_open_mpi()) {
+    const bool was_watching = session().watching;
+    guarded([&] {
+        if (!was_watching && fits_this_open_mpi()) {
             start_watching();
         }
     });
+    if (!was_watching) {
+        examine_before_launcher();
+    }
     return session().watching;
 }
 

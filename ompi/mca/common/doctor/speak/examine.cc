@@ -165,7 +165,8 @@ void consult(const Facts &facts, const Findings &first_sight, Urgency urgency, b
                           std::to_string(static_cast<int>(failure.kind)) + name_of(failure.step) + failure.framework +
                           failure.component + outcome_of(describe_self(facts));
     for (const Finding &finding : first_sight) {
-        symptom += finding.severity == Severity::note ? "" : finding.code + finding.subject;
+        symptom +=
+            finding.severity == Severity::note && facts.phase != Phase::running ? "" : finding.code + finding.subject;
     }
     const Election election(hash_text(symptom));
     if (election.won()) {
@@ -243,6 +244,23 @@ bool expectation_is_met() noexcept
     return met;
 }
 
+void examine_before_launcher() noexcept
+{
+    constexpr std::string_view initial_user_namespace = "4026531837";
+    if (session().facts.host.identity.user_namespace == initial_user_namespace) {
+        return;
+    }
+    examination([] {
+        guarded([] { probe_launcher_user(Machine(), session().facts); });
+        const Facts facts = snapshot();
+        const bool has_other_id = facts.job.launcher_uid >= 0 && facts.job.launcher_uid != facts.host.identity.uid;
+        if (const Findings first_sight = has_other_id ? at_first_sight(facts) : Findings{};
+            has_severity(first_sight, Severity::error)) {
+            consult(facts, first_sight, Urgency::about_to_abort, true);
+        }
+    });
+}
+
 void examine_ready() noexcept
 {
     examination([] {
@@ -268,15 +286,15 @@ void examine_late_line() noexcept
     examination([] {
         count++;
         const Facts facts = snapshot();
-        Findings first_sight = at_first_sight(facts);
-        // Only what the late lines add is news.
+        // Only what the late lines add is news. A note is enough: it is a suspicion that the costly facts settle.
+        const Findings first_sight = diagnose(facts, session().options.ignore);
         Facts earlier = facts;
         earlier.late_log.clear();
-        const Findings known = at_first_sight(earlier);
+        const Findings known = diagnose(earlier, session().options.ignore);
         const bool has_news = any_in(first_sight, [&](const Finding &finding) {
-            return finding.severity > Severity::note && !any_in(known, [&](const Finding &old) {
-                       return old.code == finding.code && old.severity == finding.severity;
-                   });
+            return !any_in(known, [&](const Finding &old) {
+                return old.code == finding.code && old.severity == finding.severity;
+            });
         });
         if (has_news && facts.failure.kind == FailureKind::none) {
             consult(facts, first_sight, Urgency::hanging, true);

@@ -10,6 +10,7 @@
 #include "watch/imports.h"
 #include "watch/patches.h"
 #include "watch/signals.h"
+#include "watch/taps.h"
 
 #include <dlfcn.h>
 
@@ -131,6 +132,17 @@ int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, ch
               bool add_suffix, bool is_private, void **handle, char **error)
 {
     Session &state = session();
+    if (on_init_thread() && state.activity.step == Step::launcher) {
+        // 4.1 loads its PMIx wrapper now, and ORTE has just put its own function in the help slot.
+        const int status = original(path, add_suffix, is_private, handle, error);
+        guarded([&] {
+            tap_show_help();
+            if (path != nullptr && contains(path, "/mca_pmix_")) {
+                patch_new_imports();
+            }
+        });
+        return status;
+    }
     if (!on_init_thread() || state.activity.step != Step::load || path == nullptr) {
         return original(path, add_suffix, is_private, handle, error);
     }

@@ -42,9 +42,9 @@ int collect(dl_phdr_info *file, size_t /*size*/, void *context)
     auto &found = *static_cast<NewFiles *>(context);
     const char *slash = strrchr(file->dlpi_name, '/');
     const std::string_view name = slash != nullptr ? slash + 1 : "";
-    if (!starts_with_any(name,
-                         {"libmpi.", "libopen-pal.", "libmca_common_", "libopen-palmca_common_", "mca_pml_", "mca_mtl_",
-                          "mca_btl_", "mca_bml_", "mca_osc_", "mca_smsc_", "mca_coll_hcoll", "mca_coll_ucc"}) ||
+    if (!starts_with_any(name, {"libmpi.", "libopen-pal.", "libmca_common_", "libopen-palmca_common_", "mca_pml_",
+                                "mca_mtl_", "mca_btl_", "mca_bml_", "mca_osc_", "mca_smsc_", "mca_pmix_ext",
+                                "mca_coll_hcoll", "mca_coll_ucc"}) ||
         contains(name, "_doctor.")) {
         return 0;
     }

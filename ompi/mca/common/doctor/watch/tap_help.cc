@@ -60,6 +60,10 @@ void hear(std::string_view topic, std::string_view text)
     } else if (topic != "mpi-abort" && record_line("Open MPI", Level::error, condense(text), topic)) {
         examine_late_line();
     }
+    // On 5.0 this is the only sign that PMIx did not start: the hooks are not open yet.
+    if (topic == "no-pmi") {
+        fail_init("", "");
+    }
 }
 
 int show_help(const char *file, const char *topic, int header, ...)

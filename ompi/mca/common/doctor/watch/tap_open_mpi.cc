@@ -25,7 +25,8 @@ thread_local NextLine next_line = NextLine::plain;
 // The MCA base narrates what the doctor sees for itself, except for why it rejects a file that did load.
 bool is_narration(const char *format)
 {
-    return starts_with_any(format, {"mca: base:", "mca:base:", "select: ", "in cm pml"}) ||
+    return starts_with_any(format, {"mca: base:", "mca:base:", "select: ", "in cm pml", "hwloc:", "%s getting topology",
+                                    "check:select"}) ||
            (starts_with(format, "mca_base_component_repository_open") && !contains_any(format, {"valid", "interface"}));
 }
 

@@ -48,7 +48,8 @@ void watch_init(unsigned during, int timeout)
             stuck = deadline <= now();
         });
         if (stuck) {
-            examine_stall({FailureKind::stall, Step::none, "", "", "", "", 0, 0, "", {}, timeout}, {});
+            examine_stall({FailureKind::stall, Step::none, "", "", "", "", 0, 0, "", {}, timeout},
+                          display_connections(Machine()));
             sleep_until(now() + 1e9, during);
         }
     }

@@ -25,8 +25,10 @@ struct Job {
     int local_size = 1;
     int launcher_rank = 0; // by the launcher's own variables
     int launcher_size = 0;
-    int launcher_uid = -1; // the owner of the PMIx server's folder, as seen from here
-    std::string ranks;     // the ranks of this host that these facts stand for
+    int launcher_uid = -1;        // as the PMIx server states it
+    Strings launcher_variables;   // the names of all that it set
+    bool has_remote_shell = true; // ssh or rsh is on PATH
+    std::string ranks;            // the ranks of this host that these facts stand for
     bool thread_multiple = false;
     std::string expect; // pml_doctor_expect
 };

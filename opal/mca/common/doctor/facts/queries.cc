@@ -69,7 +69,7 @@ Strings started_names(const Facts &facts, std::string_view framework)
 
 std::string label(const Candidate &candidate)
 {
-    return candidate.framework + " " + candidate.name;
+    return candidate.framework == "program" ? "The program" : candidate.framework + " " + candidate.name;
 }
 
 bool is_series_5(const Facts &facts)

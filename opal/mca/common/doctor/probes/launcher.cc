@@ -2,6 +2,8 @@
 #include "facts/queries.h"
 #include "probes/probes.h"
 
+#include <unistd.h>
+
 namespace doctor {
 namespace {
 
@@ -89,9 +91,35 @@ void probe_ancestors(const Machine &machine, Facts &facts)
             break;
         }
     }
-    if (const Setting *folder = find_setting(facts, "PMIX_SERVER_TMPDIR")) {
-        const auto status = machine.status(folder->value);
-        facts.job.launcher_uid = status ? static_cast<int>(status->st_uid) : -1;
+    facts.job.launcher_variables.clear();
+    for (char **entry = environ; *entry != nullptr; entry++) {
+        if (starts_with_any(*entry, {"PMIX_", "OMPI_COMM_WORLD_", "OMPI_MCA_ess", "OMPI_MCA_orte_", "OMPI_MCA_pmix"}) &&
+            !starts_with(*entry, "PMIX_MCA_") && facts.job.launcher_variables.size() < 64) {
+            facts.job.launcher_variables.push_back(before(*entry, "="));
+        }
+    }
+    if (facts.job.launcher == Launcher::none && facts.failure.step == Step::launcher) {
+        facts.job.has_remote_shell =
+            any_in(split(lookup(environ, "PATH").value_or(""), ":"), [&](const std::string &folder) {
+                return machine.status(folder + "/ssh") || machine.status(folder + "/rsh");
+            });
+    }
+    probe_launcher_user(machine, facts);
+}
+
+// A PMIx server writes "uid:gid" on a line of its rendezvous file.
+void probe_launcher_user(const Machine &machine, Facts &facts)
+{
+    const std::string folder = setting_value(facts, "PMIX_SERVER_TMPDIR");
+    for (const std::string &name : folder.empty() ? Strings{} : machine.list(folder, 64)) {
+        const bool is_rendezvous = starts_with(name, "pmix.") && contains(name, ".tool.");
+        for (const std::string &line :
+             lines_of(is_rendezvous ? machine.read(folder + "/" + name, 4096).value_or("") : "")) {
+            if (to_number(between(line, ":", "")) && to_number(before(line, ":"))) {
+                facts.job.launcher_uid = static_cast<int>(*to_number(before(line, ":")));
+                return;
+            }
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 #include "probes/probes.h"
 
 #include <arpa/inet.h>
-#include <fcntl.h>
 #include <net/if.h>
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
@@ -33,8 +32,29 @@ bool waits_for_answer(int descriptor)
     int no_delay = 0;
     socklen_t flag_size = sizeof no_delay;
     return getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size) == 0 && info.tcpi_state == TCP_SYN_SENT &&
-           (fcntl(descriptor, F_GETFL) & O_NONBLOCK) != 0 &&
+
            getsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &no_delay, &flag_size) == 0 && no_delay != 0;
+}
+
+std::vector<Connection> connections_where(const Machine &machine,
+                                          bool (*chosen)(int descriptor, const sockaddr_in &far))
+{
+    std::vector<Connection> connections;
+    for (const std::string &name : machine.list("/proc/self/fd", 65536)) {
+        const int descriptor = static_cast<int>(to_number(name).value_or(-1));
+        sockaddr_in near{};
+        sockaddr_in far{};
+        socklen_t near_size = sizeof near;
+        socklen_t far_size = sizeof far;
+        // Unlike getpeername, SO_PEERNAME answers before the handshake is over.
+        if (connections.size() < most_connections &&
+            getsockopt(descriptor, SOL_SOCKET, SO_PEERNAME, &far, &far_size) == 0 && far.sin_family == AF_INET &&
+            chosen(descriptor, far) && getsockname(descriptor, reinterpret_cast<sockaddr *>(&near), &near_size) == 0) {
+            connections.push_back({address_text(far), ntohs(far.sin_port),
+                                   address_text(near) + ":" + std::to_string(ntohs(near.sin_port))});
+        }
+    }
+    return connections;
 }
 
 } // namespace
@@ -72,22 +92,15 @@ void probe_interfaces(Facts &facts)
 
 std::vector<Connection> unanswered_connections(const Machine &machine)
 {
-    std::vector<Connection> connections;
-    for (const std::string &name : machine.list("/proc/self/fd", 65536)) {
-        const int descriptor = static_cast<int>(to_number(name).value_or(-1));
-        sockaddr_in near{};
-        sockaddr_in far{};
-        socklen_t near_size = sizeof near;
-        socklen_t far_size = sizeof far;
-        // Unlike getpeername, SO_PEERNAME answers before the handshake is over.
-        if (connections.size() < most_connections && waits_for_answer(descriptor) &&
-            getsockopt(descriptor, SOL_SOCKET, SO_PEERNAME, &far, &far_size) == 0 && far.sin_family == AF_INET &&
-            getsockname(descriptor, reinterpret_cast<sockaddr *>(&near), &near_size) == 0) {
-            connections.push_back({address_text(far), ntohs(far.sin_port),
-                                   address_text(near) + ":" + std::to_string(ntohs(near.sin_port))});
-        }
-    }
-    return connections;
+    return connections_where(machine,
+                             [](int descriptor, const sockaddr_in & /*far*/) { return waits_for_answer(descriptor); });
+}
+
+std::vector<Connection> display_connections(const Machine &machine)
+{
+    return connections_where(machine, [](int /*descriptor*/, const sockaddr_in &far) {
+        return ntohl(far.sin_addr.s_addr) == INADDR_LOOPBACK && ntohs(far.sin_port) / 10 == 600;
+    });
 }
 
 } // namespace doctor

@@ -21,6 +21,9 @@ void probe_rdma_ports(const Machine &machine, Facts &facts);
 bool single_copy_trial_is_safe();
 void probe_single_copy(const Peer &peer, Facts &facts);
 
+// Cheap, but worth doing only in a container.
+void probe_launcher_user(const Machine &machine, Facts &facts);
+
 // Costly: /proc, /sys and /dev.
 void probe_host(const Machine &machine, Facts &facts);
 void probe_rdma(const Machine &machine, Facts &facts);
@@ -32,5 +35,7 @@ FileCheck check_library_file(const Machine &machine, const std::string &path);
 
 // This process's connections that wait for an answer and are set up as the MPI stack sets up its own.
 std::vector<Connection> unanswered_connections(const Machine &machine);
+// Its connections to the ports of local X displays.
+std::vector<Connection> display_connections(const Machine &machine);
 
 } // namespace doctor

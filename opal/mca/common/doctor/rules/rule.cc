@@ -1,6 +1,6 @@
 #include "rules/rule.h"
 
-#include "report/topics.h"
+#include "report/text.h"
 
 namespace doctor::rules {
 namespace {
@@ -70,6 +70,9 @@ bool failure_lies_with(const Facts &facts, const Candidate &candidate)
     }
     if (candidate.fate == Fate::add_procs_failed ||
         (failure.framework == candidate.framework && failure.component == candidate.name)) {
+        return true;
+    }
+    if (candidate.framework == "program") {
         return true;
     }
     if (failure.kind == FailureKind::call_failed && started(&candidate) && !starts_with(failure.what, "MPI_Win")) {
@@ -166,6 +169,89 @@ Remedy &fix_by_changing(Diagnosis &diagnosis, const Setting &setting, const std:
         return diagnosis.fix("edit-override", words).admin();
     }
     return diagnosis.fix(setting.file.empty() ? "change" : "edit-line", words).set(setting.name, value);
+}
+
+void fix_by_library_folder(Diagnosis &diagnosis, const Facts &facts, const std::string &folder)
+{
+    Strings folders = {folder};
+    for (const std::string &other : split(setting_value(facts, "LD_LIBRARY_PATH"), ":")) {
+        add_unique(folders, other);
+    }
+    diagnosis.fix("library-folder", {{"folder", folder}}).set("LD_LIBRARY_PATH", join(folders, ":"));
+}
+
+void describe_flaw(Diagnosis &diagnosis, const FileCheck &file)
+{
+    const char *const keys[] = {"", "unreadable", "not-elf", "cut-short", "other-cpu"};
+    if (file.flaw != FileFlaw::none) {
+        diagnosis.evidence(keys[static_cast<int>(file.flaw)], {{"path", file.path}, {"detail", file.detail}});
+    }
+}
+
+bool is_open_mpi_symbol(std::string_view symbol)
+{
+    return starts_with_any(symbol, {"opal_", "ompi_", "orte_", "mca_"});
+}
+
+bool launcher_not_reached(const Facts &facts)
+{
+    const Job &job = facts.job;
+    return (failed(facts) && facts.failure.step == Step::launcher && facts.failure.kind != FailureKind::crash &&
+            facts.failure.framework.empty()) ||
+           (job.size == 1 && job.launcher_size > 1 && find_setting(facts, "PMIX_NAMESPACE") != nullptr);
+}
+
+std::string launcher_program(const Facts &facts)
+{
+    const std::string *program = find_in(facts.job.ancestors, [](const std::string &path) {
+        return starts_with_any(base_name(path), {"mpirun", "mpiexec", "orte", "prte", "hydra", "slurmstepd"});
+    });
+    return program != nullptr ? *program : "";
+}
+
+bool launcher_is_of_this_install(const Facts &facts)
+{
+    const std::string program = launcher_program(facts);
+    return !starts_with(program, "/") || dir_name(dir_name(program)) == facts.job.prefix;
+}
+
+PathLack ucx_lacks_path(const Facts &facts)
+{
+    const Candidate *ucx = winner(facts, "pml");
+    if (ucx == nullptr || ucx->name != "ucx" || ucx->resources.empty()) {
+        return PathLack::none;
+    }
+    const Strings transports = ucx_transports(*ucx);
+    const bool has_rdma = any_in(transports, is_rdma_transport);
+    if (has_local_peers(facts) && !has_rdma && !has(transports, "tcp") && !any_in(transports, is_shm_transport)) {
+        return PathLack::within_host;
+    }
+    const bool has_tcp =
+        any_in(ucx->resources, [](const std::string &r) { return starts_with(r, "tcp/") && r != "tcp/lo"; });
+    return spans_hosts(facts) && !has_rdma && !has_tcp ? PathLack::between_hosts : PathLack::none;
+}
+
+std::string ucx_list_without(const Facts &facts, const Strings &dropped, const std::string &instead)
+{
+    const std::string value = setting_value(facts, "UCX_TLS");
+    const NameList given = NameList::parse(value == "all" ? "" : value);
+    NameList list{given.excludes || given.names.empty(), {}};
+    for (const std::string &name : given.names) {
+        const bool is_alias = !list.excludes && is_one_of(name, {"sm", "shm", "mm"});
+        for (const std::string &transport : is_alias ? Strings{"posix", "sysv", "cma"} : Strings{name}) {
+            add_unique(list.names, transport);
+        }
+    }
+    list = list.with(instead);
+    for (const std::string &name : dropped) {
+        list = list.without(name);
+    }
+    return list.text();
+}
+
+std::string describe_ranks(const Peer &peer)
+{
+    return describe_place(peer.ranks, peer.hosts);
 }
 
 std::string step_words(Step step)

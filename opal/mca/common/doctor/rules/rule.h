@@ -30,6 +30,27 @@ void fix_by_excluding(Diagnosis &diagnosis, const Facts &facts, const Candidate 
 // Adds the fix that gives a setting another value, worded for where that setting stands.
 Remedy &fix_by_changing(Diagnosis &diagnosis, const Setting &setting, const std::string &value);
 
+// Adds the fix that puts a folder in front of the loader's path.
+void fix_by_library_folder(Diagnosis &diagnosis, const Facts &facts, const std::string &folder);
+// Adds a line of evidence if the file has a flaw.
+void describe_flaw(Diagnosis &diagnosis, const FileCheck &file);
+bool is_open_mpi_symbol(std::string_view symbol);
+
+// The process failed or hangs while contacting its launcher, or gave up and runs alone.
+bool launcher_not_reached(const Facts &facts);
+// The launcher or its daemon among this process's parents, or empty.
+std::string launcher_program(const Facts &facts);
+// True also when that cannot be told.
+bool launcher_is_of_this_install(const Facts &facts);
+
+// Which of this job's peers the selected pml ucx has no transport for.
+enum class PathLack { none, within_host, between_hosts };
+PathLack ucx_lacks_path(const Facts &facts);
+// UCX_TLS without some transports, merged with the list in force, and with one that takes their place.
+std::string ucx_list_without(const Facts &facts, const Strings &dropped, const std::string &instead);
+
+// "ranks 4-7 on node2"
+std::string describe_ranks(const Peer &peer);
 // What goes on in a step, in words: "connecting to the other ranks".
 std::string step_words(Step step);
 

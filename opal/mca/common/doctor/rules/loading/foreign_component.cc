@@ -1,0 +1,43 @@
+// A component file of another Open MPI in this one's folder or on its path.
+#include "rules/rule.h"
+
+namespace doctor::rules {
+
+static bool is_foreign(const Candidate &candidate)
+{
+    const std::string &error = candidate.load_error;
+    return candidate.fate == Fate::not_loaded && candidate.framework != "program" &&
+           (is_open_mpi_symbol(between(error, "undefined symbol: ", "")) ||
+            contains_any(error, {"does not appear to be a valid", "MCA interface"}) ||
+            starts_with_any(error, {"libopen-pal.", "libopen-rte.", "libmca_common_", "libopen-palmca"}));
+}
+
+void foreign_component(const Facts &facts, Diagnoses &out)
+{
+    for (const Candidate &candidate : facts.candidates) {
+        if (!is_foreign(candidate)) {
+            continue;
+        }
+        // Open MPI complains of each such file in every job, so it is never a mere note.
+        const std::string folder = dir_name(candidate.file);
+        Diagnosis &d =
+            out.add(std::max(cost_of_losing(facts, candidate), Severity::warning), folder).at_depth(Depth::root);
+        d.folds("library-missing")
+            .folds("transport-lost")
+            .with({{"component", label(candidate)}, {"version", facts.job.open_mpi}, {"folder", folder}});
+        d.evidence("loader", {{"error", candidate.load_error}});
+        Strings files;
+        NameList list = component_list(facts, candidate.framework);
+        for (const Candidate &other : facts.candidates) {
+            if (is_foreign(other)) {
+                files.push_back(base_name(other.file));
+                list = other.framework == candidate.framework ? list.without(other.name) : list;
+            }
+        }
+        d.evidence("files", {{"files", join_some(files, 6)}});
+        d.fix("remove").admin();
+        d.fix("exclude").mca(candidate.framework, list.text());
+    }
+}
+
+} // namespace doctor::rules

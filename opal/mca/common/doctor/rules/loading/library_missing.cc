@@ -1,0 +1,46 @@
+// A component, or the program itself, needs a library that the loader does not find or cannot use.
+#include "rules/rule.h"
+
+namespace doctor::rules {
+
+static std::string missing_library(const Candidate &candidate)
+{
+    const std::string blamed = before(candidate.load_error, ": ");
+    const bool unusable =
+        contains_any(candidate.load_error, {"cannot open shared object", "wrong ELF class", "file too short",
+                                            "invalid ELF header", "cannot read file data"});
+    const bool for_a_limit = contains_any(candidate.load_error, {"Too many open files", "Cannot allocate memory"});
+    return unusable && !for_a_limit && blamed != candidate.file && base_name(blamed) != base_name(candidate.file)
+               ? base_name(blamed)
+               : "";
+}
+
+void library_missing(const Facts &facts, Diagnoses &out)
+{
+    for (const Candidate &candidate : facts.candidates) {
+        const std::string name = candidate.fate == Fate::not_loaded ? missing_library(candidate) : "";
+        if (name.empty()) {
+            continue;
+        }
+        Diagnosis &d = out.add(cost_of_losing(facts, candidate), name).at_depth(Depth::root).folds("transport-lost");
+        d.with({{"component", label(candidate)}, {"library", name}, {"host", facts.host.name}});
+        d.evidence("loader", {{"error", candidate.load_error}});
+        const LibrarySearch *search = find_in(facts.searches, [&](const LibrarySearch &s) { return s.name == name; });
+        for (const FileCheck &file : search != nullptr ? search->on_path : std::vector<FileCheck>{}) {
+            describe_flaw(d, file);
+        }
+        if (search != nullptr) {
+            d.evidence("searched", {{"folders", join_some(search->searched, 5)}});
+        }
+        if (search != nullptr && !search->copies.empty()) {
+            d.evidence("copy", {{"path", search->copies[0]}});
+            fix_by_library_folder(d, facts, dir_name(search->copies[0]));
+        }
+        d.fix("install").admin();
+        if (candidate.framework != "program") {
+            fix_by_excluding(d, facts, candidate);
+        }
+    }
+}
+
+} // namespace doctor::rules

@@ -1,0 +1,80 @@
+// Open MPI takes a value byte for byte: quotes, a trailing comment, blanks and a carriage return are part of it.
+#include "rules/rule.h"
+#include "rules/settings/lists.h"
+
+namespace doctor::rules {
+
+static const char *stray_kind(const std::string &value)
+{
+    if (contains(value, "\r")) {
+        return "carriage-return";
+    }
+    if (contains_any(value, {"#", " //"})) {
+        return "comment";
+    }
+    if (any_in(value, [](char c) { return static_cast<unsigned char>(c) >= 0x80; })) {
+        return "typographic";
+    }
+    return contains_any(value, {"\"", "'", "`"}) ? "quotes" : "blanks";
+}
+
+// Whether the failure is the one that misreading this setting brings about.
+static bool misreading_is_fatal(const Facts &facts, const std::string &name)
+{
+    const std::string layer = before(name, "_");
+    if (layer == name) {
+        return cost_of_rejected_list(facts, name) == Severity::error && !starts_with(variable_value(facts, name), "^");
+    }
+    const bool is_ucx = layer == "UCX" || contains(name, "ucx");
+    const Candidate *candidate = layer == "btl" ? find_candidate(facts, "btl", between(name, "_", "_"))
+                                                : find_candidate(facts, is_ucx ? "pml" : "mtl", is_ucx ? "ucx" : "ofi");
+    const bool picks_devices = contains_any(lower(name), {"tls", "devices", "provider", "_if_"});
+    return picks_devices && candidate != nullptr && failure_lies_with(facts, *candidate);
+}
+
+void stray_characters(const Facts &facts, Diagnoses &out)
+{
+    for (const Setting &setting : facts.settings) {
+        const std::string name = short_name(setting.name);
+        const bool is_mca = name != setting.name;
+        if (!(is_mca ? steers_transport(name) && !setting.unregistered
+                     : is_one_of(name, {"UCX_TLS", "UCX_NET_DEVICES", "FI_PROVIDER"}))) {
+            continue;
+        }
+        const std::string tidy = tidy_value(setting.value);
+        // A path may hold any character.
+        if (tidy == setting.value || (starts_with(setting.value, "/") && !contains(setting.value, "\r"))) {
+            continue;
+        }
+        const bool fatal = misreading_is_fatal(facts, name);
+        Diagnosis &d =
+            out.add(fatal ? Severity::error : Severity::warning, contains(name, "_") ? name : name + " list");
+        d.at_depth(Depth::root).job_wide().headline(stray_kind(setting.value)).with({{"name", name}}).cite(&setting);
+        for (const char *consequence : {"ucx-gate-closed", "ucx-transport-unavailable", "ucx-device-unavailable"}) {
+            if (contains(lower(name), "ucx")) {
+                d.folds(consequence);
+            }
+        }
+        if (contains(lower(name), "provider")) {
+            d.folds("provider-unavailable");
+        } else if (contains(name, "_if_")) {
+            d.folds("interface-matches-nothing");
+        }
+        if (setting.file.empty() || !contains(setting.value, "\r")) {
+            fix_by_changing(d, setting, tidy);
+            continue;
+        }
+        // Every line of such a file has the same fault, so it is one finding.
+        d.subject = setting.file;
+        d.folds("unknown-component");
+        d.fix("unix-line-ends").command("sed -i 's/\\r$//' " + shell_word(setting.file));
+        Remedy &remedy = d.fix("overrule");
+        for (const Setting &other : facts.settings) {
+            if (other.file == setting.file && contains(other.value, "\r")) {
+                remedy.set(other.name, tidy_value(other.value));
+            }
+        }
+    }
+}
+
+} // namespace doctor::rules

@@ -1,0 +1,39 @@
+// A connection to a host of the job gets no answer, or is rejected, on a network that both are on.
+#include "rules/rule.h"
+#include "rules/tcp/connections.h"
+
+namespace doctor::rules {
+
+void connection_blocked(const Facts &facts, Diagnoses &out)
+{
+    const auto connection = failed_connection(facts);
+    if (connection && !facts.host.examined) {
+        // A suspicion, so that the other hosts' addresses get read.
+        out.add(Severity::note, "tcp")
+            .at_depth(Depth::unknown)
+            .headline("suspected")
+            .with({{"to", connection->address}});
+        return;
+    }
+    const Peer *peer = connection ? host_with_address(facts, connection->address) : nullptr;
+    if (peer == nullptr) {
+        return;
+    }
+    const bool is_exact =
+        any_in(peer->interfaces, [&](const Interface &theirs) { return theirs.address == connection->address; });
+    Diagnosis &d = out.add(Severity::error, "tcp").at_depth(Depth::symptom);
+    d.with({{"there", is_exact ? join(peer->hosts) : "another host of the job"}, {"here", facts.host.name}});
+    cite_connection(d, *connection);
+    d.evidence("not-busy").fix("open").admin();
+    if (const Interface *other = common_interface(facts, connection->address)) {
+        fix_by_interface(d, facts, *other);
+    }
+    // Linux's default range for ports that nobody chose, which mpirun's own connections use.
+    constexpr int ephemeral = 32768;
+    if (pml_is(facts, "ob1") && to_number(connection->port).value_or(ephemeral) < ephemeral &&
+        facts.job.launcher == Launcher::mpirun) {
+        d.fix("high-ports").mca("btl_tcp_port_min_v4", std::to_string(ephemeral)).mca("btl_tcp_port_range_v4", "28000");
+    }
+}
+
+} // namespace doctor::rules

@@ -1,0 +1,41 @@
+// btl_tcp_if_include names an interface or subnet that this host does not have, or the exclude list leaves none.
+#include "rules/rule.h"
+#include "rules/tcp/connections.h"
+
+namespace doctor::rules {
+
+void interface_matches_nothing(const Facts &facts, Diagnoses &out)
+{
+    const Candidate *tcp = find_candidate(facts, "btl", "tcp");
+    const Setting *include = find_mca(facts, "btl_tcp_if_include");
+    const Setting *setting =
+        include != nullptr && !include->value.empty() ? include : find_mca(facts, "btl_tcp_if_exclude");
+    if (tcp == nullptr || setting == nullptr || (!pml_is(facts, "ob1") && !no_pml_left(facts))) {
+        return;
+    }
+    const Quote said = said_by(tcp, {"invalid if_inexclude"});
+    if (!said && (tcp->fate != Fate::declined || gravest(tcp->log) != nullptr)) {
+        return;
+    }
+    const bool no_network = tcp->fate == Fate::declined && spans_hosts(facts) && !uses_rdma(facts);
+    const bool fatal = no_network || failure_lies_with(facts, *tcp);
+    Diagnosis &d =
+        out.add(fatal ? Severity::error : Severity::warning, label(*tcp)).headline(fatal ? "fatal" : "ignored");
+    Strings present;
+    for (const Interface &interface : facts.host.interfaces) {
+        present.push_back(interface.name + " " + interface.address + "/" + std::to_string(interface.prefix));
+    }
+    d.with({{"name", short_name(setting->name)}, {"host", facts.host.name}, {"present", join_some(present, 6)}})
+        .cite(setting)
+        .evidence("present");
+    if (contains_any(setting->value, {"*", "?"})) {
+        d.evidence("wildcard");
+    }
+    if (const Interface *interface = common_interface(facts)) {
+        fix_by_interface(d, facts, *interface);
+    } else {
+        d.fix("drop").set(setting->name, "");
+    }
+}
+
+} // namespace doctor::rules

@@ -1,0 +1,14 @@
+#!/bin/bash
+# shellcheck source=test/lab/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+
+mount -t tmpfs tmpfs /run
+mkdir dev
+for node in null zero urandom; do touch dev/$node && mount --bind /dev/$node dev/$node; done
+mkdir dev/shm
+mount --rbind dev /dev
+/usr/bin/python3 -c 'import socket; s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM); s.bind("/dev/log")
+while True: print(s.recv(2000).decode(), flush=True)' >syslog &
+until [ -e /dev/log ]; do sleep 0.05; done
+LAB_COMPARE=0 launch -np 4 --mca pml_doctor_syslog 1 --mca pml obl "${APP[@]}"
+[ "$(grep -c '^<11>ompi-doctor.*error \[unknown-component\].*node1' syslog)" = 1 ] || die "syslog has: $(cat syslog)"

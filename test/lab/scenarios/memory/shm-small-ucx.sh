@@ -1,0 +1,9 @@
+#!/bin/bash
+# shellcheck source=test/lab/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+
+ucx_everywhere
+mount -o remount,size=64k /dev/shm
+launch -np 2 --mca pml ucx --mca btl self "${APP[@]}" big
+expect error shm-unusable /dev/shm
+expect_fix_works
