@@ -8,6 +8,7 @@
 #include "opal/mca/pmix/pmix.h"
 #include "opal/util/proc.h"
 #include "opal/util/show_help.h"
+#include "orte/runtime/orte_globals.h"
 #include "orte/util/show_help.h"
 
 #include <stdio.h>
@@ -16,6 +17,7 @@
 /* Weak, so that the plugin loads under another series and can say that it does not fit. */
 #pragma weak opal_pmix
 #pragma weak opal_value_t_class
+#pragma weak orte_execute_quiet
 #pragma weak orte_show_help
 #pragma weak orte_show_help_norender
 
@@ -101,7 +103,7 @@ size_t doctor_get(int rank, const char *key, void *bytes, size_t room)
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments)
 {
     if ((void *) orte_show_help == previous) {
-        return orte_show_help_norender(file, topic, header, text);
+        return orte_execute_quiet ? OPAL_SUCCESS : orte_show_help_norender(file, topic, header, text);
     }
     return opal_show_vhelp(file, topic, header, arguments);
 }

@@ -149,12 +149,17 @@ const struct doctor_variables *doctor_register_variables(void)
 {
     int index = -1;
     if (OPAL_SUCCESS != mca_base_var_find_by_name("pml_doctor_enable", &index)) {
-        const opal_show_help_fn_t stock = opal_show_help;
-        opal_show_help = catch_complaint;
+        /* After 5.0 opal_show_help is a function, and writing to it would crash even a disabled doctor. */
+        const opal_show_help_fn_t stock = NULL == doctor_misfit() ? opal_show_help : NULL;
+        if (NULL != stock) {
+            opal_show_help = catch_complaint;
+        }
         bad_value_count = 0;
         add_settings();
         add_results();
-        opal_show_help = stock;
+        if (NULL != stock) {
+            opal_show_help = stock;
+        }
     }
     return &variables;
 }
