@@ -26,11 +26,24 @@ size_t generations_used[fatal_signals.size()];
 // For a candidate that overflows the stack. Untouched, it costs no memory.
 alignas(16) char spare_stack[size_t{128} << 10U];
 
-void hand_on(int signal, siginfo_t *info, size_t generation)
+struct sigaction current_action(size_t index)
+{
+    struct sigaction action {};
+    sigaction(fatal_signals[index], nullptr, &action);
+    return action;
+}
+
+void hand_on(int signal, siginfo_t *info, void *context, Handler self, size_t generation)
 {
     const auto index =
         static_cast<size_t>(std::find(fatal_signals.begin(), fatal_signals.end(), signal) - fatal_signals.begin());
-    sigaction(signal, &predecessors[index][generation], nullptr);
+    const struct sigaction &next = predecessors[index][generation];
+    // A later handler has called this one as its predecessor. It must stay installed, and may exit on return.
+    if (current_action(index).sa_sigaction != self && next.sa_handler != SIG_DFL) {
+        (next.sa_flags & SA_SIGINFO) != 0 ? next.sa_sigaction(signal, info, context) : next.sa_handler(signal);
+        return;
+    }
+    sigaction(signal, &next, nullptr);
     // A fault happens again on return. A signal that was sent must be sent again, and as it was.
     if (info == nullptr ||
         (info->si_code <= 0 && syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal, info) != 0)) {
@@ -44,19 +57,12 @@ template <size_t Generation> void handle(int signal, siginfo_t *info, void *cont
     if (info != nullptr && (info->si_code > 0 || (signal == SIGABRT && info->si_pid == getpid()))) {
         report_crash(signal, *info, context);
     }
-    hand_on(signal, info, Generation);
+    hand_on(signal, info, context, handle<Generation>, Generation);
     errno = saved_errno;
 }
 
 constexpr std::array<Handler, generations> handlers = {handle<0>, handle<1>, handle<2>,
                                                        handle<3>, handle<4>, handle<5>};
-
-struct sigaction current_action(size_t index)
-{
-    struct sigaction action {};
-    sigaction(fatal_signals[index], nullptr, &action);
-    return action;
-}
 
 size_t generation_of(const struct sigaction &action)
 {

@@ -98,10 +98,10 @@ bool single_copy_trial_is_safe()
     // With no exit signal, the application's SIGCHLD handler and wait() never see it.
     const long child = syscall(SYS_clone, 0, 0, 0, 0, 0);
     if (child == 0) {
-        const rlimit no_core{0, 0};
-        setrlimit(RLIMIT_CORE, &no_core);
+        // Unlike RLIMIT_CORE, this also keeps a crash collector such as systemd-coredump from being started.
+        prctl(PR_SET_DUMPABLE, 0);
         signal(SIGSYS, SIG_DFL);
-        read_one_byte(static_cast<int>(syscall(SYS_getpid)), reinterpret_cast<unsigned long long>(&no_core));
+        read_one_byte(static_cast<int>(syscall(SYS_getpid)), reinterpret_cast<unsigned long long>(&child));
         _exit(0);
     }
     int status = -1;
