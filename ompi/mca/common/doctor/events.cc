@@ -117,6 +117,7 @@ void gather_first_facts()
     state.local_ranks.clear();
     state.exchanged = false;
     state.standing = {};
+    state.facts_were_lost = false;
 
     Facts &facts = state.facts;
     const Machine machine;
@@ -154,7 +155,6 @@ void start_watching()
     state.init_thread = pthread_self();
     state.initialising = true;
     state.watching = true;
-    state.trial_is_safe = is_local_leader() && single_copy_trial_is_safe();
     begin_activity(Step::launcher, "", no_candidate);
     leave_receipt("loaded");
     watch_frameworks();
@@ -249,6 +249,7 @@ void doctor_on_launcher_reached(void)
             state.local_ranks = {job.rank};
         }
         job.local_size = static_cast<int>(state.local_ranks.size());
+        state.trial_is_safe = job.local_size > 1 && is_local_leader() && single_copy_trial_is_safe();
         // Each process of a job that fell apart thinks itself rank 0.
         state.standing.like_first = job.size == 1 && job.launcher_rank > 0;
         name_places(name);

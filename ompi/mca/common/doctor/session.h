@@ -43,6 +43,7 @@ struct Session {
     std::recursive_mutex lock;
     std::atomic<bool> watching{false};
     std::atomic<bool> initialising{false};
+    std::atomic<bool> facts_were_lost{false}; // for want of memory
     pthread_t init_thread{};
 
     Options options;
@@ -81,6 +82,8 @@ template <class Work> void guarded(Work work) noexcept
     try {
         const Lock lock(session().lock);
         work();
+    } catch (const std::bad_alloc &) {
+        session().facts_were_lost = true;
     } catch (const std::exception &) { // The job matters more than the diagnosis.
     }
     errno = saved_errno;

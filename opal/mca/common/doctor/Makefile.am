@@ -14,6 +14,8 @@ libdoctor_core_la_SOURCES = \
     facts/host.h \
     facts/json.cc \
     facts/json.h \
+    facts/log_lines.cc \
+    facts/log_lines.h \
     facts/peers.cc \
     facts/peers.h \
     facts/queries.cc \

@@ -14,6 +14,10 @@ namespace {
 constexpr int descriptors_needed = 3;
 constexpr size_t crash_arena_size = size_t{1} << 20U;
 
+constexpr size_t reserve_size = size_t{4} << 20U;
+
+std::atomic<char *> reserve{nullptr};
+std::atomic<size_t> reserve_used{0};
 bool crash_mode = false;
 thread_local bool is_worker = false;
 
@@ -59,7 +63,37 @@ void *take_from_arena(size_t size)
     return std::exchange(next, next + size);
 }
 
+// Never freed either: once the reserve is touched, the doctor finishes what it is doing and stops.
+void *take_from_reserve(size_t size)
+{
+    session().facts_were_lost = true;
+    size = (size + 16) / 16 * 16;
+    const size_t start = reserve != nullptr && size < reserve_size ? reserve_used.fetch_add(size) : reserve_size;
+    if (start + size > reserve_size) {
+        throw std::bad_alloc();
+    }
+    return reserve + start;
+}
+
+bool is_from_reserve(const void *memory)
+{
+    const auto start = reinterpret_cast<uintptr_t>(reserve.load());
+    return start != 0 && reinterpret_cast<uintptr_t>(memory) - start < reserve_size;
+}
+
 } // namespace
+
+void reserve_memory()
+{
+    if (reserve == nullptr && !crash_mode) {
+        void *block = mmap(nullptr, reserve_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (block == MAP_FAILED) {
+            throw std::bad_alloc();
+        }
+        char *none = nullptr;
+        reserve.compare_exchange_strong(none, static_cast<char *>(block));
+    }
+}
 
 bool run_bounded(std::function<void()> work, double seconds)
 {
@@ -112,15 +146,12 @@ bool in_crash_mode()
 void *operator new(size_t size)
 {
     void *memory = doctor::crash_mode ? doctor::take_from_arena(size + 1) : malloc(size + (size == 0 ? 1 : 0));
-    if (memory == nullptr) {
-        throw std::bad_alloc();
-    }
-    return memory;
+    return memory != nullptr ? memory : doctor::take_from_reserve(size);
 }
 
 void operator delete(void *memory) noexcept
 {
-    if (!doctor::crash_mode) {
+    if (!doctor::crash_mode && !doctor::is_from_reserve(memory)) {
         free(memory);
     }
 }

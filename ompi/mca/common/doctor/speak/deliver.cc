@@ -73,7 +73,11 @@ bool concerns_mtl(const Finding &finding)
 
 std::string result_line(const Findings &findings)
 {
-    return findings.empty() ? "[]" : findings_line(findings, DOCTOR_RESULT_LIMIT);
+    if (findings.empty()) {
+        return "[]";
+    }
+    reserve_memory();
+    return findings_line(findings, DOCTOR_RESULT_LIMIT);
 }
 
 } // namespace
@@ -137,6 +141,7 @@ void save_report(const Findings &findings, const Facts &facts)
     }
     const std::string name =
         std::string(state.report_stem.view()) + "-" + std::to_string(hash_text(outcome) % 1000000) + ".json";
+    reserve_memory();
     const std::string json = report_to_json({DOCTOR_VERSION, state.start_time, facts.job.id, facts, findings});
     const auto error = std::make_shared<int>(0);
     const bool finished = run_bounded(
@@ -171,6 +176,13 @@ void say_once_per_job(const std::string &text)
     if (facts.job.launcher_rank == 0 && !has(said, text)) {
         said.push_back(text);
         say(text);
+    }
+}
+
+void say_out_of_memory() noexcept
+{
+    if (session().options.report != DOCTOR_NEVER && claim(hash_text("out of memory"))) {
+        write_to_stderr("Open MPI doctor: could not check this job, since memory ran out.\n");
     }
 }
 

@@ -16,6 +16,8 @@ void set_results(const Findings &findings, const Facts &facts);
 
 // One line, from the launcher's first rank only.
 void say_once_per_job(const std::string &text);
+// Allocates nothing.
+void say_out_of_memory() noexcept;
 
 // Tells `ompi_doctor run` that a rank got this far.
 void leave_receipt(const char *event);

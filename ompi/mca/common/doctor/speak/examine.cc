@@ -34,8 +34,16 @@ template <class Work> void examination(Work work) noexcept
     const int saved_errno = errno;
     examining = true;
     try {
-        work();
+        // Facts with gaps would give wrong diagnoses.
+        if (!session().facts_were_lost) {
+            work();
+        }
+    } catch (const std::bad_alloc &) {
+        session().facts_were_lost = true;
     } catch (const std::exception &) { // The job matters more than the diagnosis.
+    }
+    if (session().facts_were_lost) {
+        say_out_of_memory();
     }
     examining = false;
     errno = saved_errno;

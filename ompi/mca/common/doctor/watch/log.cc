@@ -1,4 +1,5 @@
-// Keeps a bounded number of distinct lines, and prefers the grave ones.
+// Files the lines that the taps hear.
+#include "facts/log_lines.h"
 #include "session.h"
 #include "watch/taps.h"
 
@@ -7,50 +8,23 @@
 namespace doctor {
 namespace {
 
-constexpr size_t most_lines = 24;
-constexpr size_t longest_line = 600;
 constexpr int patience = 4000;
 
 std::atomic<int> lines_heard{0};
 thread_local bool recording = false;
 
-// Drops the "path/file.c:123:" that components put in front.
-std::string without_source_position(std::string_view text)
+// The lock's holder may be waiting for this very thread, if it is PMIx's or UCX's; and in a forked child the
+// holder may be gone. So a line is dropped rather than waited for.
+std::unique_lock<std::recursive_mutex> lock_if_free()
 {
-    const size_t position = std::min(text.find(".c:"), text.find(".h:"));
-    if (position != std::string_view::npos && position < text.find(' ')) {
-        text.remove_prefix(std::min(text.find_first_not_of("0123456789: -", position + 3), text.size()));
+    std::unique_lock lock(session().lock, std::try_to_lock);
+    for (int tries = 0; !lock.owns_lock() && tries < 100; tries++) {
+        const int saved_errno = errno;
+        sleep_for(0.001);
+        errno = saved_errno;
+        lock = std::unique_lock(session().lock, std::try_to_lock);
     }
-    return join(split(text, " \n"), " ");
-}
-
-bool alike(std::string_view a, std::string_view b)
-{
-    const auto both_digits = [](char x, char y) { return x == y || (isxdigit(x) != 0 && isxdigit(y) != 0); };
-    return a.size() == b.size() && std::equal(a.begin(), a.end(), b.begin(), both_digits);
-}
-
-bool file_under(std::vector<LogLine> &log, const LogLine &line)
-{
-    // Errors that differ only in addresses and ids are one error.
-    LogLine *same = find_in(log, [&](const LogLine &old) {
-        return line.level == Level::detail ? old.text == line.text : alike(old.text, line.text);
-    });
-    if (same != nullptr) {
-        same->repeats++;
-        return false;
-    }
-    if (log.size() == most_lines) {
-        const auto lightest =
-            std::min_element(log.begin(), log.end(), [](auto &a, auto &b) { return a.level < b.level; });
-        // Of errors the first say most, and of verbose lines the last.
-        if (lightest->level != Level::detail && lightest->level >= line.level) {
-            return false;
-        }
-        log.erase(lightest);
-    }
-    log.push_back(line);
-    return true;
+    return lock;
 }
 
 } // namespace
@@ -73,19 +47,24 @@ void renew_patience()
 bool record_line(const char *source, Level level, std::string_view text, std::string_view topic) noexcept
 {
     bool is_new = false;
+    const auto lock = lock_if_free();
+    if (!lock.owns_lock()) {
+        lines_heard += patience / 10;
+        return false;
+    }
     lines_heard++;
     recording = true;
     guarded([&] {
         Session &state = session();
-        const LogLine line{source, level, std::string(topic), shorten(without_source_position(text), longest_line)};
+        const LogLine line{source, level, std::string(topic), tidy_log_line(text)};
         if (line.text.empty() && topic.empty()) {
             return;
         }
         const int index = on_init_thread() ? state.activity.candidate : no_candidate;
         if (index != no_candidate) {
-            is_new = file_under(state.facts.candidates.at(static_cast<size_t>(index)).log, line);
+            is_new = add_log_line(state.facts.candidates.at(static_cast<size_t>(index)).log, line);
         } else {
-            is_new = file_under(state.initialising ? state.facts.log : state.facts.late_log, line);
+            is_new = add_log_line(state.initialising ? state.facts.log : state.facts.late_log, line);
         }
     });
     recording = false;

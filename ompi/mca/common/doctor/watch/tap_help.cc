@@ -1,5 +1,6 @@
 // Open MPI's help messages. Some of them are the last thing that it does before it aborts.
 #include "bridge/open_mpi.h"
+#include "facts/log_lines.h"
 #include "session.h"
 #include "speak/examine.h"
 #include "watch/taps.h"
@@ -10,26 +11,6 @@ namespace doctor {
 namespace {
 
 void *previous_show_help;
-
-// The opening sentence and the labelled details; the rest of a stock message is general advice.
-std::string condense(std::string_view text)
-{
-    std::string opening;
-    Strings details;
-    bool in_opening = true;
-    for (const std::string &line : lines_of(text)) {
-        const std::string_view words = trim(line, " \t");
-        const bool labelled = line[0] == ' ' || (contains(words.substr(0, 24), ": ") && !in_opening);
-        if (words.empty() || starts_with(words, "-----")) {
-            in_opening = in_opening && opening.empty();
-        } else if (labelled && !opening.empty()) {
-            details.emplace_back(words);
-        } else if (in_opening) {
-            opening.append(opening.empty() ? "" : " ").append(words);
-        }
-    }
-    return shorten(before(opening, ".  "), 240) + (details.empty() ? "" : " (" + join(details, "; ") + ")");
-}
 
 // "  PML add procs failed\n  --> Returned \"Error\" (-1) instead of..."
 void hear_init_failure(std::string_view text)
@@ -57,7 +38,7 @@ void hear(std::string_view topic, std::string_view text)
         hear_init_failure(text);
     } else if (starts_with_any(topic, {"mpi_errors_are_fatal", "mpi_errors_abort"})) {
         hear_fatal_error(text);
-    } else if (topic != "mpi-abort" && record_line("Open MPI", Level::error, condense(text), topic)) {
+    } else if (topic != "mpi-abort" && record_line("Open MPI", Level::error, condense_help(text), topic)) {
         examine_late_line();
     }
     // On 5.0 this is the only sign that PMIx did not start: the hooks are not open yet.
