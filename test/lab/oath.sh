@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# What the scenarios of the observer's oath share.
+# shellcheck source=test/lab/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+
+# The components that start fastest. Others take 200 ms each to look for hardware.
+lean() { export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,$SHM_BTL OMPI_MCA_osc=sm; }
+lean_with_tcp() { lean && OMPI_MCA_btl+=,tcp; }
+
+plugin_file() { echo "${OMPI_MCA_mca_base_component_path%%:*}/mca_pml_doctor.so"; }
+
+# uninstall_in PATTERN: the ranks that match run as if the doctor were not installed.
+uninstall_in() { echo "[[ \$RANK != $1 ]] || export OMPI_MCA_mca_base_component_path=SYSTEM_DEFAULT" >per-rank; }
+
+# What each rank prints goes straight to log.0 without the doctor, and to log.1 with it.
+log_to_files() { in_each_rank "exec >$W/log.\${OMPI_MCA_pml_doctor_enable:-0} 2>&1"; }
+
+# Lets the LUCK_* variables of programs/bad_luck.c take effect in the ranks.
+bad_luck() { in_each_rank "export LD_PRELOAD=$(program bad_luck.c -shared -fPIC -Wl,--as-needed)"; }
+
+# A job that runs, with its report saved, and nothing compared.
+run_job() { with_doctor mpirun --oversubscribe --bind-to none "$@"; }
+
+# expect_lines COUNT TEXT
+expect_lines() { [ "$(grep -acF -- "$2" out)" = "$1" ] || die "not $1 lines with '$2'"; }
+
+# Numbers and addresses differ from run to run.
+shape_of() { sed -E 's/0x[0-9a-f]+|[0-9a-f]*[0-9][0-9a-f]*|\(nil\)/N/g; s/ +/ /g; s/\[ N/[N/g' "$@" | sort; }
+
+# expect_same_log STOCK OURS: no line is lost, and each new one names the doctor, or is its bid on the next line.
+expect_same_log() {
+    diff -a <(shape_of "$1") <(sed '/initializing pml component doctor/{N;s/\n//}' "$2" | shape_of) | grep -a '^[<>]' | grep -av '^>.*doctor' >changed
+    [ ! -s changed ] || die "the doctor changes the log: $(head -n 20 changed)"
+}

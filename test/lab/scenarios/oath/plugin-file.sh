@@ -1,0 +1,14 @@
+#!/bin/bash
+# The plugin needs only libc and libmpi, has no rpath, and exports only its components.
+# shellcheck source=test/lab/oath.sh
+. "$(dirname "$0")/../../oath.sh"
+
+readelf --dynamic "$(plugin_file)" >out || die "no plugin"
+expect_output 'libmpi.so.40'
+expect_no_output 'PATH)'
+others=$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' out | grep -Ev '^(lib(mpi|c|dl|pthread)\.so|ld-linux)')
+[ -z "$others" ] || die "it needs $others"
+
+nm --dynamic --defined-only "$(plugin_file)" >out
+expect_lines 4 _doctor_component
+[ "$(wc -l <out)" = 4 ] || die "it exports more than its components"
