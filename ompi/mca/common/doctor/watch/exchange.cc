@@ -96,7 +96,7 @@ void read_from_peers()
         if (!doctor_exchange_is_complete()) {
             facts.not_checked.emplace_back("ranks on other hosts, since their data is fetched only on demand");
         } else if (facts.job.rank != 0) {
-            state.standing = find_standing(source, state.digest);
+            state.standing = find_standing(source, state.digest, facts.job.rank);
         }
     });
 }

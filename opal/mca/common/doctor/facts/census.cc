@@ -11,6 +11,7 @@ constexpr size_t most_groups = 8;
 constexpr size_t most_named_hosts = 256;
 constexpr size_t most_range_bytes = 400;
 constexpr int most_silent_in_a_row = 256;
+constexpr int nearby_ranks = 256;
 
 struct Group {
     RankSet ranks;
@@ -68,7 +69,7 @@ Peer describe_group(PeerSource &source, const Group &group)
 
 } // namespace
 
-Standing find_standing(PeerSource &source, const Digest &own)
+Standing find_standing(PeerSource &source, const Digest &own, int own_rank)
 {
     const auto first = source.digest(0);
     if (!first) {
@@ -78,12 +79,16 @@ Standing find_standing(PeerSource &source, const Digest &own)
         return {first->settings == own.settings, false, false};
     }
     int silent = 0;
+    const auto is_odd = [&](const std::optional<Digest> &other) { return other && other->outcome != first->outcome; };
     for (int rank = own.leader - 1; rank > 0 && silent < most_silent_in_a_row; rank--) {
         const auto lower = source.digest(rank);
         silent = lower ? 0 : silent + 1;
-        if (lower && lower->outcome != first->outcome) {
+        // Every rank of an odd host comes here, inside MPI_Init, so a far host is judged by two of its ranks.
+        const bool is_far = lower && own.leader - rank > nearby_ranks;
+        if (is_odd(lower) || (is_far && is_odd(source.digest(lower->leader + own_rank - own.leader)))) {
             return {false, true, false};
         }
+        rank = is_far ? std::min(rank, lower->leader) : rank;
     }
     return {false, true, silent < most_silent_in_a_row};
 }

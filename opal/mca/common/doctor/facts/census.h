@@ -20,9 +20,9 @@ struct Standing {
     bool first_odd = false;  // and no lower host did: this host speaks for the job
 };
 
-// One read for a rank that is like rank 0. An odd one looks down to the next odd rank, so that all
-// the odd ones together read the job once.
-Standing find_standing(PeerSource &source, const Digest &own);
+// One read for a rank that is like rank 0. An odd one looks down to the next odd rank: through the nearby ranks,
+// and then at each host's last rank and the one in its own place there.
+Standing find_standing(PeerSource &source, const Digest &own, int own_rank);
 
 // Adds the local ranks to the facts, grouped, up to a fixed number of groups.
 void read_local_peers(PeerSource &source, const std::vector<int> &ranks, Facts &facts);

@@ -67,7 +67,7 @@ class Parser {
 public:
     explicit Parser(std::string path) : path_(std::move(path)) {}
 
-    void read_line(std::string_view line)
+    void read_line(std::string_view line, bool has_line_end)
     {
         number_++;
         if (starts_with(line, byte_order_mark)) {
@@ -82,7 +82,10 @@ public:
                 assign(assignment);
             }
         } else if (!line.empty() && !starts_with_any(line, {"#", "//"})) {
-            read_assignment(line);
+            read_assignment(line, false);
+        } else if (!line.empty() && !has_line_end) {
+            // Only a line end makes a comment, so a last line "# pml = ob1" without one takes effect.
+            read_assignment(line, true);
         }
     }
 
@@ -112,7 +115,7 @@ private:
         return in_comment_ ? "" : line.substr(end + 2);
     }
 
-    void read_assignment(std::string_view line)
+    void read_assignment(std::string_view line, bool meant_as_comment)
     {
         std::string_view rest = line.substr(std::min(line.find_first_of(name_characters), line.size()));
         const bool skipped_some = rest.size() < line.size();
@@ -121,7 +124,7 @@ private:
         if (understood) {
             assign({name, std::string(trim(skip(rest.substr(1), blanks), " \t"))});
         }
-        if (!understood || skipped_some) {
+        if ((!understood || skipped_some) && !meant_as_comment) {
             flaw(line, classify(line), !understood);
         }
     }
@@ -154,7 +157,7 @@ SettingsFile parse_settings_file(std::string_view text, const std::string &path)
     }
     for (size_t start = 0; start < text.size();) {
         const size_t end = std::min(text.find('\n', start), text.size());
-        parser.read_line(text.substr(start, end - start));
+        parser.read_line(text.substr(start, end - start), end < text.size());
         start = end + 1;
     }
     return parser.file;
