@@ -4,10 +4,21 @@ LDADD = $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la $(CMOCKA_LIBS) 
 
 if DOCTOR_UNIT_TESTS
 check_PROGRAMS = \
-    unit/cases
+    unit/cases \
+    unit/census \
+    unit/parsers \
+    unit/save
 TESTS = $(check_PROGRAMS)
 endif
 AM_TESTS_ENVIRONMENT = DOCTOR_TESTS=$(srcdir); export DOCTOR_TESTS;
 AM_DEFAULT_SOURCE_EXT = .cc
 
-EXTRA_DIST = cases lab unit/unit.h
+unit_parsers_SOURCES = unit/parsers.cc fuzz/properties.cc fuzz/properties.h
+
+EXTRA_PROGRAMS = bench/scale
+CLEANFILES = $(EXTRA_PROGRAMS)
+bench-scale: bench/scale
+	bench/scale
+.PHONY: bench-scale
+
+EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c cases fuzz/run.sh fuzz/target.cc lab slow unit/simulated_job.h unit/unit.h

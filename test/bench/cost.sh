@@ -1,0 +1,146 @@
+#!/bin/bash
+# cost.sh [ROUNDS]: what the doctor on PATH costs a healthy job, as the tables of docs/cost.md. Each round times
+# every variant once, in rotating order; jobs of 32 ranks get a fifth of the rounds, and 0 gives the counts alone.
+# Fails if a limit is passed. Needs root, valgrind, strace and PMIx's headers.
+# shellcheck source=test/lab/oath.sh
+. "$(dirname "$0")/../lab/oath.sh"
+
+rounds=${1:-100}
+[[ $rounds =~ ^[0-9]+$ ]] || die "usage: cost.sh [ROUNDS]"
+LIMIT=300
+init=$(program ../../bench/init.c)
+failures=0
+
+absent="OMPI_MCA_mca_base_component_path=${OMPI_MCA_mca_base_component_path#*:}"
+declare -A variants=([absent]=$absent [disabled]=OMPI_MCA_pml_doctor_enable=0 [enabled]=OMPI_MCA_pml_doctor_enable=1
+    [verbose]="$absent $(printf 'OMPI_MCA_%s_verbose=100 ' {pml,mtl,btl,bml,osc,coll}_base opal_common_ucx)
+               UCX_LOG_LEVEL=debug FI_LOG_LEVEL=debug")
+declare -A setups=([lean]="--mca pml ob1 --mca btl self,$SHM_BTL --mca osc sm" [defaults]=""
+    [ucx]="--mca pml ucx --mca opal_common_ucx_tls any --mca opal_common_ucx_devices any"
+    [tcp]="--mca pml ob1 --mca btl self,$SHM_BTL,tcp --mca osc sm")
+
+# job SETUP RANKS VARIANT [TOOL...]: the tool runs rank $TOOL_RANK, or rank 0.
+job() {
+    echo "export ${variants[$3]//$'\n'/}; [ \$RANK != ${TOOL_RANK:-0} ] || set -- ${*:4} \"\$@\"" >per-rank
+    # shellcheck disable=SC2086 # a set-up is several words
+    attempt mpirun --oversubscribe --bind-to none "${HOSTS[@]}" -np "$2" ${setups[$1]} "$RANK" "$init"
+    expect_status 0
+    expect_silence
+}
+
+mean_of_ranks() { grep -aE '^BENCH [0-9.]+ [0-9]+$' out | awk -v n="$1" '{ sum += $n } END { print sum / NR }'; }
+
+# Prints the median of the input, and the order statistics that hold it with 95% confidence.
+median() {
+    sort -g | awk '{ v[NR] = $1 } END { k = int((NR + 1) / 2 - 0.98 * sqrt(NR)); if (k < 1) k = 1
+        printf "%.3f %.3f %.3f\n", (v[int((NR + 1) / 2)] + v[int(NR / 2) + 1]) / 2, v[k], v[NR + 1 - k] }'
+}
+
+# judge VALUE LIMIT: sets $verdict.
+judge() {
+    verdict=pass
+    awk "BEGIN { exit !($1 <= $2) }" || { verdict=FAIL && failures=$((failures + 1)); }
+}
+
+# row TEXT VALUE UNIT [LIMIT]
+row() {
+    verdict=
+    [ $# = 3 ] || judge "${2#-}" "$4"
+    printf '| %s | %+d%s | %s | %s |\n' "$1" "$2" "$3" "${4:++$4$3}" "$verdict"
+}
+
+# time_row SETUP RANKS ROUNDS VARIANT...
+time_row() {
+    local order=(absent "${@:4}") round variant ratio low high base
+    rm -f times.*
+    for round in $(seq "$3"); do
+        for variant in "${order[@]}"; do
+            job "$1" "$2" "$variant"
+            mean_of_ranks 2 >>"times.$variant"
+            [ "$variant" != verbose ] || lines=$(grep -acEv '^(BENCH|$)' out)
+        done
+        order=("${order[@]:1}" "${order[0]}")
+    done
+    read -r base _ < <(median <times.absent)
+    printf '| %s | %s | %s | %.1f ms |' "$1" "$2" "$round" "$base"
+    for variant in "${@:4}"; do
+        read -r ratio low high < <(paste "times.$variant" times.absent | awk '{ print $1 / $2 }' | median)
+        case $variant in
+        disabled) judge "$ratio" 1.03 ;;
+        enabled) judge "$ratio" 1.10 ;;
+        *) verdict="$lines lines" ;;
+        esac
+        printf ' %s (%s-%s) %s |' "$ratio" "$low" "$high" "$verdict"
+    done
+    [ $# = 6 ] && echo || echo ' |'
+}
+
+# Each of these sets count[VARIANT...] from one job.
+declare -A count
+count_instructions() {
+    job "$1" 2 "$2" valgrind -q --tool=callgrind --separate-threads=yes "--callgrind-out-file=$W/calls"
+    count[$2 init]=$(sed -n 's/^totals: //p' calls.1-01)
+    count[$2 $1]=$(sed -n 's/^totals: //p' calls.2-01)
+    [ -z "${LAB_KEEP:-}" ] || cp calls.1-01 "$LAB_KEEP/callgrind.$1.$2"
+}
+
+count_calls() {
+    job tcp 4 "$1" strace -ff -o "$W/trace.$1"
+    cat "trace.$1".* >trace
+    count[$1 calls]=$(grep -cEv '^(futex|p?poll|epoll_p?wait|sched_yield|(clock_)?nanosleep|\+\+\+)' trace)
+    count[$1 files]=$(grep -cE '^open(at)?\(' trace)
+    # The plugin's own folder is listed by Open MPI, as every folder of components is.
+    count[$1 scans]=$(grep -E '^open.*O_DIRECTORY' trace | grep -cEv "\"(/proc|/sys|/dev|$W|$(dirname "$(plugin_file)"))")
+    [ -z "${LAB_KEEP:-}" ] || cp trace "$LAB_KEEP/strace.$1"
+}
+
+count_puts() {
+    local rank
+    for rank in 0 1; do
+        # shellcheck disable=SC2046 # several flags
+        TOOL_RANK=$rank job tcp 4 "$1" env \
+            "LD_PRELOAD=$(program ../../bench/puts.c -shared -fPIC -Wl,--as-needed $(pkg-config --cflags pmix))"
+        expect_output 'PUT '
+        count[$1 put$rank]=$(awk '/^PUT / { sum += $2 } END { print sum }' out)
+    done
+}
+
+count_memory() {
+    local middle
+    read -r middle _ < <(for _ in 1 2 3 4 5; do job lean 2 "$1" && mean_of_ranks 3; done | median)
+    count[$1 memory]=${middle%.*}
+}
+
+added() { echo $((${count[${2:-enabled} $1]} - ${count[absent $1]})); }
+
+upstream_defaults
+echo "Open MPI $VERSION, $(nproc) cores, load $(cut -d' ' -f1 /proc/loadavg)"
+if [ "$rounds" != 0 ]; then
+    printf '\n| Set-up | Ranks | Rounds | MPI_Init without the plugin | Disabled, limit 1.03 | Enabled, limit 1.10 '
+    printf '| Stock verbose logs instead |\n|---|---|---|---|---|---|---|\n'
+    for setup in lean ucx defaults; do
+        time_row $setup 2 "$rounds" disabled enabled verbose
+        time_row $setup 32 $(((rounds + 4) / 5)) disabled enabled
+    done
+fi
+
+for variant in absent enabled; do count_instructions ucx $variant; done
+for variant in absent disabled enabled; do count_instructions lean $variant && count_memory $variant; done
+hosts 2 2
+for variant in absent disabled enabled; do count_calls $variant; done
+for variant in absent enabled; do count_puts $variant; done
+
+printf '\n| Added by the doctor | Measured | Limit | |\n|---|---|---|---|\n'
+row "Instructions in 1,000 sends and receives, ob1 (${count[absent lean]})" "$(added lean)" '' 0
+row "Instructions in 1,000 sends and receives, ucx (${count[absent ucx]})" "$(added ucx)" '' 0
+row 'Modex, per rank' "$(added put1)" ' bytes' 32
+row 'Modex, per host' $(($(added put0) - $(added put1))) ' bytes' 1024
+row 'Private memory per rank' "$(added memory)" ' KiB' 1024
+row 'Private memory per rank, disabled' "$(added memory disabled)" ' KiB'
+row 'Files opened' "$(added files)" '' 25
+row 'Folders listed outside /proc, /sys and /dev' "$(added scans)" '' 0
+row "Instructions in MPI_Init (${count[absent init]})" "$(added init)" ''
+row 'Instructions in MPI_Init, disabled' "$(added init disabled)" ''
+row "System calls, waits aside (${count[absent calls]})" "$(added calls)" ''
+row 'System calls, disabled' "$(added calls disabled)" ''
+[ $failures = 0 ]

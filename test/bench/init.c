@@ -1,0 +1,59 @@
+/* Prints how long MPI_Init took and the private memory after it. Under callgrind, it dumps the counts for
+ * MPI_Init and for 1,000 sends and receives. These go to the rank itself, so that no count depends on timing. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <valgrind/callgrind.h>
+
+static double milliseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double) now.tv_sec * 1e3 + (double) now.tv_nsec / 1e6;
+}
+
+static long private_kibibytes(void)
+{
+    FILE *file = fopen("/proc/self/smaps_rollup", "r");
+    char line[256];
+    long total = 0;
+    while (NULL != fgets(line, sizeof line, file)) {
+        total += 0 == strncmp(line, "Private_", 8) ? strtol(strchr(line, ':') + 1, NULL, 10) : 0;
+    }
+    fclose(file);
+    return total;
+}
+
+static void send_and_receive(int rank)
+{
+    static long out;
+    static long in;
+    for (int i = 0; i < 1000; i++) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Irecv(&in, 1, MPI_LONG, rank, 0, MPI_COMM_WORLD, &request);
+        MPI_Send(&out, 1, MPI_LONG, rank, 0, MPI_COMM_WORLD);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    int rank = 0;
+    const double start = milliseconds();
+    CALLGRIND_ZERO_STATS;
+    MPI_Init(&argc, &argv);
+    CALLGRIND_DUMP_STATS;
+    const double taken = milliseconds() - start;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    printf("\nBENCH %.3f %ld\n", taken, private_kibibytes());
+    fflush(stdout);
+    if (RUNNING_ON_VALGRIND) {
+        send_and_receive(rank);
+        CALLGRIND_ZERO_STATS;
+        send_and_receive(rank);
+        CALLGRIND_DUMP_STATS;
+    }
+    return MPI_Finalize();
+}

@@ -1,0 +1,18 @@
+// What must hold for any input, parser by parser. unit/parsers.cc tries seeded inputs, and libFuzzer its own.
+#pragma once
+
+#include "support/text.h"
+
+namespace doctor {
+
+struct Property {
+    const char *name;
+    // Throws std::logic_error, with the condition that does not hold.
+    void (*check)(std::string_view input);
+    // What inputs are made of.
+    Strings words;
+};
+
+const std::vector<Property> &all_properties();
+
+} // namespace doctor

@@ -1,0 +1,44 @@
+#!/bin/bash
+# run.sh FOLDER [SECONDS [TARGET...]]: builds the core with clang in FOLDER, and runs libFuzzer on every property
+# at once, under AddressSanitizer and UBSan. Inputs that fail are left there as TARGET.crash-*.
+set -eu
+top=$(realpath "$(dirname "$0")/../..")
+core=$top/opal/mca/common/doctor
+mkdir -p "${1:?usage: run.sh FOLDER [SECONDS [TARGET...]]}"
+cd "$1"
+seconds=${2:-600}
+shift $(($# > 1 ? 2 : 1))
+
+mapfile -t families < <(sed -n 's/^ *family_\(.*\)\.cc.*/\1/p' "$core/Makefile.am")
+sh "$core/rules/embed-rules.sh" "$core/rules" "${families[@]}"
+sources=("$core"/{facts,probes,report,rules,support}/*.cc "$top"/test/fuzz/*.cc famil*.cc)
+flags="-std=gnu++17 -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all"
+{
+    echo "-include *.d"
+    for source in "${sources[@]}"; do
+        object=$(basename "$(dirname "$source")")-$(basename "$source" .cc).o
+        printf 'fuzzer: %s\n%s: %s\n\tclang++ %s -MMD -I%s -I%s -c -o $@ $<\n' \
+            "${object#.-}" "${object#.-}" "$source" "$flags" "$core" "$top/test"
+    done
+    printf 'fuzzer:\n\tclang++ %s -o $@ $^\n' "$flags"
+} >Makefile
+make -s -j"$(nproc)" fuzzer
+
+[ $# != 0 ] || { mapfile -t all < <(./fuzzer) && set -- "${all[@]}"; }
+mkdir -p report_file
+for saved in "$top"/test/cases/*.json; do
+    jq -c '{schema: 1, facts}' "$saved" >"report_file/${saved##*/}"
+done
+for target; do
+    mkdir -p "$target"
+    DOCTOR_FUZZ=$target ./fuzzer -max_total_time="$seconds" -max_len=8192 -dict="$target.dict" \
+        -artifact_prefix="$target." "$target" >"$target.log" 2>&1 &
+done
+wait
+
+status=0
+for target; do
+    echo "$target: $(grep -a '^Done ' "$target.log" || echo "FAILED, see $PWD/$target.log")"
+    grep -aq '^Done ' "$target.log" || status=1
+done
+exit $status

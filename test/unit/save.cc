@@ -1,0 +1,77 @@
+// Reports are written whole or not at all, and only where they belong.
+#include "report/save.h"
+
+#include <sys/resource.h>
+
+#include "unit/unit.h"
+
+namespace doctor {
+namespace {
+
+std::string folder;
+
+int make_folder(void ** /*state*/)
+{
+    folder = "save-test.XXXXXX";
+    return mkdtemp(folder.data()) == nullptr ? 1 : 0;
+}
+
+int remove_folder(void ** /*state*/)
+{
+    return system(("rm -r " + folder).c_str());
+}
+
+void a_report_has_its_folder_and_mode_whatever_the_umask(void ** /*state*/)
+{
+    const std::string inner = folder + "/a/b";
+    const mode_t before = umask(0077);
+    assert_int_equal(save_file(inner.c_str(), "r.json", "whole"), 0);
+    umask(before);
+    assert_text(Machine().value(inner + "/r.json"), "whole");
+    assert_int_equal(Machine().status(inner + "/r.json").value().st_mode & 0777U, 0640);
+    assert_text(join(Machine().list(inner)), "r.json");
+}
+
+void a_file_is_never_replaced(void ** /*state*/)
+{
+    assert_int_equal(save_file(folder.c_str(), "r.json", "first"), 0);
+    assert_int_equal(save_file(folder.c_str(), "r.json", "second"), EEXIST);
+    assert_text(Machine().value(folder + "/r.json"), "first");
+    assert_int_equal(save_file((folder + "/r.json/x").c_str(), "r.json", "third"), ENOTDIR);
+}
+
+void limits_give_an_error_and_leave_nothing(void ** /*state*/)
+{
+    for (const auto &[resource, error] : {std::pair(RLIMIT_FSIZE, EFBIG), std::pair(RLIMIT_NOFILE, EMFILE)}) {
+        rlimit before{};
+        getrlimit(resource, &before);
+        const rlimit none{0, before.rlim_max};
+        setrlimit(resource, &none);
+        const int result = save_file(folder.c_str(), "r.json", "whole");
+        setrlimit(resource, &before);
+        assert_int_equal(result, error);
+    }
+    assert_int_equal(save_file((folder + "/" + std::string(5000, 'x')).c_str(), "r.json", ""), ENAMETOOLONG);
+    assert_text(join(Machine().list(folder)), "");
+}
+
+void a_job_or_user_name_cannot_leave_the_folder(void ** /*state*/)
+{
+    assert_text(expand_folder("/r/%u/%j/%%j/%x", "../../etc", ".."), "/r/_./_._.._etc/%j/%x");
+    assert_text(file_name_part("a b\n$c"), "a_b__c");
+}
+
+} // namespace
+} // namespace doctor
+
+int main()
+{
+    using namespace doctor;
+    const CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_report_has_its_folder_and_mode_whatever_the_umask, make_folder,
+                                        remove_folder),
+        cmocka_unit_test_setup_teardown(a_file_is_never_replaced, make_folder, remove_folder),
+        cmocka_unit_test_setup_teardown(limits_give_an_error_and_leave_nothing, make_folder, remove_folder),
+        cmocka_unit_test(a_job_or_user_name_cannot_leave_the_folder)};
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
+}
