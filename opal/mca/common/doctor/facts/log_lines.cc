@@ -45,7 +45,8 @@ bool add_log_line(std::vector<LogLine> &log, const LogLine &line)
 {
     // Errors that differ only in addresses and ids are one error.
     LogLine *same = find_in(log, [&](const LogLine &old) {
-        return line.level == Level::detail ? old.text == line.text : alike(old.text, line.text);
+        return old.level >= line.level &&
+               (line.level == Level::detail ? old.text == line.text : alike(old.text, line.text));
     });
     if (same != nullptr) {
         same->repeats++;

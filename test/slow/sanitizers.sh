@@ -1,0 +1,48 @@
+#!/bin/bash
+# sanitizers.sh FOLDER [address|thread]: builds the tree in FOLDER with the sanitizers, or with one of them.
+# address: the unit tests and the tool's commands under AddressSanitizer and UBSan.
+# thread: jobs in which the timer fires, under ThreadSanitizer. Needs root, and ./autogen.sh to have run.
+set -eu
+top=$(realpath "$(dirname "$0")/../..")
+folder=$(realpath -m "${1:?usage: sanitizers.sh FOLDER [address|thread]}")
+
+# build NAME FLAGS
+build() {
+    mkdir -p "$folder/$1"
+    cd "$folder/$1"
+    [ -f Makefile ] || "$top/configure" -q --prefix="$PWD/prefix" CFLAGS="$2" CXXFLAGS="$2" >/dev/null
+    make -s -j"$(nproc)" install >make.log
+    PATH=$PWD/prefix/bin:$PATH
+}
+
+# Status 1 and 2 are the tool's own.
+tool() {
+    ompi_doctor "$@" >/dev/null 2>tool.log || [ $? -le 2 ] || { cat tool.log && exit 1; }
+}
+
+address() {
+    build address '-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+    export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+    make -s -j"$(nproc)" check | grep -E '^# (PASS|FAIL)'
+    [ "${PIPESTATUS[0]}" = 0 ]
+    mkdir -p saved
+    for case in "$top"/test/cases/*.json; do
+        jq '{schema: 1, facts}' "$case" >"saved/${case##*/}"
+    done
+    local reports=(saved/*.json)
+    for report in "${reports[@]}"; do tool diff "${reports[0]}" "$report"; done
+    tool report saved
+    tool report Makefile
+    tool env
+    tool explain
+    tool explain cause-unknown
+    tool run -- false
+    echo "address: clean"
+}
+
+thread() {
+    build thread '-O0 -g1 -fsanitize=thread'
+    "$top/test/slow/timer-races.sh"
+}
+
+for sanitizer in ${2:-address thread}; do ("$sanitizer"); done
