@@ -7,6 +7,7 @@ check_PROGRAMS = \
     unit/cases \
     unit/census \
     unit/parsers \
+    unit/rdma \
     unit/save
 TESTS = $(check_PROGRAMS)
 endif
@@ -21,4 +22,4 @@ bench-scale: bench/scale
 	bench/scale
 .PHONY: bench-scale
 
-EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c cases fuzz/run.sh fuzz/target.cc lab slow unit/simulated_job.h unit/unit.h
+EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c cases fuzz/run.sh fuzz/target.cc lab machines slow unit/simulated_job.h unit/unit.h

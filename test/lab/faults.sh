@@ -93,3 +93,9 @@ firewall() {
     on "$1" nft "add table inet f; add chain inet f i { type filter hook input priority 0; }; add rule inet f i iif eth0 $2 drop" ||
         die "no nftables"
 }
+
+# preload_empty NAME: each rank loads a library of that name with nothing in it.
+preload_empty() {
+    cc -shared -o "$1" -x c /dev/null
+    in_each_rank "export LD_PRELOAD=$W/$1"
+}

@@ -55,6 +55,8 @@ libdoctor_core_la_SOURCES = \
     rules/diagnosis.h \
     rules/engine.cc \
     rules/engine.h \
+    rules/hardware.cc \
+    rules/hardware.h \
     rules/rule.cc \
     rules/rule.h \
     support/fixed_text.h \
@@ -73,6 +75,7 @@ nodist_libdoctor_core_la_SOURCES = \
     family_launch.cc \
     family_ucx.cc \
     family_libfabric.cc \
+    family_fabrics.cc \
     family_omnipath.cc \
     family_rdma.cc \
     family_limits.cc \
@@ -92,6 +95,7 @@ help_files = \
     rules/launch/help-doctor-launch.txt \
     rules/ucx/help-doctor-ucx.txt \
     rules/libfabric/help-doctor-libfabric.txt \
+    rules/fabrics/help-doctor-fabrics.txt \
     rules/omnipath/help-doctor-omnipath.txt \
     rules/rdma/help-doctor-rdma.txt \
     rules/limits/help-doctor-limits.txt \

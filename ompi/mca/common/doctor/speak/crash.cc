@@ -197,6 +197,14 @@ bool may_lie_in_mpi(int signal, const void *instruction)
                                 "/libuc", "/libfabric", "/libpsm", "/libibverbs", "/libmlx"}));
 }
 
+// Java and Julia raise SIGSEGV on purpose, anywhere. If it arrives here, a library has taken it from them.
+bool runtime_may_own(int signal)
+{
+    const Facts &facts = session().facts;
+    return signal == SIGSEGV &&
+           (find_library(facts, "libjvm") != nullptr || find_library(facts, "libjulia") != nullptr);
+}
+
 } // namespace
 
 void report_crash(int signal, const siginfo_t &info, void *context)
@@ -205,7 +213,8 @@ void report_crash(int signal, const siginfo_t &info, void *context)
     const Session &state = session();
     const bool in_init = on_init_thread();
     const void *instruction = context != nullptr ? faulting_instruction(context) : nullptr;
-    const bool is_ours = in_init || (!state.initialising && may_lie_in_mpi(signal, instruction));
+    const bool is_ours =
+        in_init || (!state.initialising && (may_lie_in_mpi(signal, instruction) || runtime_may_own(signal)));
     if (!state.watching || in_crash_mode() || state.facts.host.identity.pid != getpid() || !is_ours ||
         reported.exchange(true)) {
         return;

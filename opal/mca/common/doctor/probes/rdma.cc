@@ -31,6 +31,28 @@ void read_port_details(const Machine &machine, const std::string &folder, RdmaPo
     }
 }
 
+// Once libibverbs has loaded its plugins, they tell more than its folder of settings: a file named there may be
+// missing, and a libibverbs from elsewhere has another folder.
+Strings verbs_providers(const Machine &machine)
+{
+    Strings providers;
+    bool plugins_loaded = false;
+    for (const std::string &line : split(machine.read("/proc/self/maps", size_t{4} << 20U).value_or(""), "\n")) {
+        const std::string file = base_name(line);
+        const bool is_plugin = contains(file, "-rdmav");
+        // These providers are libraries in their own right.
+        if (is_plugin || starts_with_any(file, {"libmlx4.", "libmlx5.", "libefa.", "libmana.", "libhns."})) {
+            add_unique(providers, before(between(file, "lib", "."), "-rdmav"));
+        }
+        plugins_loaded = plugins_loaded || is_plugin;
+    }
+    for (const std::string &file : plugins_loaded ? Strings{} : machine.list("/etc/libibverbs.d")) {
+        add_unique(providers, before(file, ".driver"));
+    }
+    std::sort(providers.begin(), providers.end());
+    return providers;
+}
+
 } // namespace
 
 void probe_rdma_ports(const Machine &machine, Facts &facts)
@@ -67,10 +89,7 @@ void probe_rdma(const Machine &machine, Facts &facts)
             read_port_details(machine, port_folder(device, port.number), port);
         }
     }
-    facts.host.verbs_providers.clear();
-    for (const std::string &file : facts.host.rdma.empty() ? Strings{} : machine.list("/etc/libibverbs.d")) {
-        facts.host.verbs_providers.push_back(before(file, ".driver"));
-    }
+    facts.host.verbs_providers = facts.host.rdma.empty() ? Strings{} : verbs_providers(machine);
 }
 
 } // namespace doctor

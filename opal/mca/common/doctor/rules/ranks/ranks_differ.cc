@@ -140,7 +140,8 @@ void ranks_differ(const Facts &facts, Diagnoses &out)
 
     // Where a setting explains the difference, what it led to on the odd host is no second fault.
     d.at_depth(settings.empty() ? Depth::symptom : Depth::root);
-    for (const char *consequence : {"transport-lost", "site-excludes-fast-path", "ucx-gate-closed"}) {
+    for (const char *consequence :
+         {"transport-lost", "site-excludes-fast-path", "ucx-gate-closed", "rdma-unused", "rdma-port-down"}) {
         d.folds(consequence);
     }
     if (!settings.empty() && outcome_differs) {

@@ -1,0 +1,37 @@
+// An EFA card has a fixed number of queue pairs, and refuses the next with ENOMEM (libfabric 2.1.0,
+// prov/efa/src/efa_base_ep.c; github.com/ofiwg/libfabric/issues/9356).
+#include "rules/hardware.h"
+
+namespace doctor::rules {
+
+static Quote refused_endpoint(const Candidate &ofi)
+{
+    const Quote call = said_by(&ofi, {"(fi_enable)", "(fi_endpoint)"});
+    const Quote own = said_by(&ofi, {"ibv_create_qp failed. errno: 12"});
+    return own || !call || !says_out_of_resources(call.line->text) ? own : call;
+}
+
+void efa_endpoint_limit(const Facts &facts, Diagnoses &out)
+{
+    // A few ranks cannot use up a card, and a low memlock limit gives the same errors.
+    constexpr int many_ranks = 32;
+    if (facts.job.local_size < many_ranks || memlock_is_low(facts)) {
+        return;
+    }
+    for (const Candidate *ofi : ofi_candidates(facts)) {
+        const Quote said = starts_with(ofi->provider, "efa") ? refused_endpoint(*ofi) : Quote{};
+        if (!said) {
+            continue;
+        }
+        Diagnosis &d = out.add(cost_of_losing(facts, *ofi), label(*ofi)).at_depth(Depth::root);
+        d.folds("component-crashed").folds("rdma-unused").with({{"ranks", facts.job.local_size}}).quote(said);
+        const Candidate *btl = find_candidate(facts, "btl", "ofi");
+        if (btl != nullptr && starts_with(btl->provider, "efa")) {
+            d.evidence("second").fix("drop-btl").mca("btl", component_list(facts, "btl").without("ofi").text());
+        }
+        d.fix("fewer");
+        return;
+    }
+}
+
+} // namespace doctor::rules

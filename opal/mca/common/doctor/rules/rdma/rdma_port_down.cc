@@ -1,0 +1,28 @@
+// The port that the job needs has no link, or has one that no subnet manager has set up.
+#include "rules/hardware.h"
+
+namespace doctor::rules {
+
+void rdma_port_down(const Facts &facts, Diagnoses &out)
+{
+    const LostPort lost = find_lost_port(facts);
+    if (lost.obstacle != Obstacle::port_down) {
+        return;
+    }
+    const RdmaPort &port = *lost.port;
+    Diagnosis &d = report_lost_port(lost, facts, out);
+    d.evidence("state", {{"number", port.number}, {"state", port.state}});
+    if (!port.physical_state.empty()) {
+        d.evidence("physical", {{"state", port.physical_state}});
+    }
+    if (port.state != "DOWN") {
+        d.headline("unmanaged").fix("manager").admin();
+    } else if (port.link_layer == "Ethernet") {
+        d.fix("interface", {{"interface", port.netdev.empty() ? "that `rdma link` shows" : port.netdev}}).admin();
+    } else {
+        d.fix("cable").admin();
+    }
+    work_around(lost, facts, d);
+}
+
+} // namespace doctor::rules

@@ -1,0 +1,18 @@
+#!/bin/bash
+# A buffer that the CPU may not touch goes to an Open MPI and a UCX without GPU support.
+# shellcheck source=test/lab/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+
+sender=("$RANK" "$(program runtime.c)" device)
+LAB_COMPARE=0 launch -np 2 "${sender[@]}"
+expect_failure
+expect_no_output gpu-buffer-unsupported
+
+preload_empty libcuda.so.1
+LAB_COMPARE=0 launch -np 2 "${APP[@]}"
+expect_healthy
+launch -np 2 "${sender[@]}"
+expect error gpu-buffer-unsupported 'this Open MPI has no CUDA support'
+ucx_everywhere
+LAB_COMPARE=0 launch -np 2 --mca pml ucx "${sender[@]}"
+expect error gpu-buffer-unsupported 'this UCX has no working CUDA support'
