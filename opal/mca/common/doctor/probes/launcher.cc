@@ -66,6 +66,12 @@ void probe_launcher(const char *const *environment, Facts &facts)
     job.rank = job.launcher_rank;
     job.ranks = std::to_string(job.rank);
     job.local_size = std::max(number("OMPI_COMM_WORLD_LOCAL_SIZE"), 1);
+    if (job.launcher == Launcher::srun) {
+        // Such as "4(x2),3". The first count serves to pick few speakers until the launcher has been reached.
+        const Strings counts = split(lookup(environment, "SLURM_STEP_TASKS_PER_NODE").value_or(""), "(,");
+        job.local_size =
+            counts.empty() ? 1 : static_cast<int>(std::clamp(to_number(counts[0]).value_or(1), 1LL, 65536LL));
+    }
     for (const char *name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "PMIX_NAMESPACE"}) {
         if (job.id.empty()) {
             job.id = shorten(lookup(environment, name).value_or(""), 80);

@@ -6,9 +6,13 @@ namespace doctor::rules {
 void wrong_launcher(const Facts &facts, Diagnoses &out)
 {
     const Job &job = facts.job;
-    const bool refused = failed(facts) && facts.failure.step == Step::launcher &&
-                         said_anywhere(facts, {"slurm-error", "pmi-not-found", "not built with SLURM", "no-pmix-but"});
     const bool has_server = find_setting(facts, "PMIX_NAMESPACE") != nullptr;
+    // 4.1 prints its help about Slurm past the hook that the doctor hears.
+    const bool srun_offers_none =
+        job.launcher == Launcher::srun && !has_server && said_anywhere(facts, {"OPAL ERROR: Unreachable"});
+    const bool refused = failed(facts) && facts.failure.step == Step::launcher &&
+                         (srun_offers_none || said_anywhere(facts, {"slurm-error", "pmi-not-found",
+                                                                    "not built with SLURM", "no-pmix-but"}));
     // With a PMIx server named, the fault lies in reaching it; other rules cover that.
     if (!refused && (job.size != 1 || job.launcher_size < 2 || (has_server && job.launcher != Launcher::mpirun))) {
         return;
