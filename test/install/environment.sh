@@ -28,6 +28,9 @@ env_refuses_what_does_not_fit() {
     env_refuses 'does not run'
     printf '#!/bin/sh\necho "HYDRA build details:"\n' >bin/mpirun
     env_refuses MPICH
+    cp /bin/false bin/mpiexec.hydra
+    ln -sf mpiexec.hydra bin/mpirun
+    env_refuses MPICH
     refuses 'there is no Open MPI on PATH' env PATH=/nowhere "$TOOL" env
     cp -r "$WORK/portable" a:b
     refuses 'splits paths at ":"' a:b/bin/ompi_doctor env

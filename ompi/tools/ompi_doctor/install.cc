@@ -37,7 +37,8 @@ std::string find_ompi_info(const std::string &launcher)
     const bool is_mpirun = starts_with_any(base_name(launcher), {"mpirun", "mpiexec", "orterun", "oshrun"});
     const std::string mpirun = find_program(is_mpirun ? launcher : "mpirun");
     if (!mpirun.empty()) {
-        if (contains_any(output_of({mpirun, "--version"}), {"HYDRA", "Intel", "MPICH"})) {
+        if (contains_any(base_name(real_path(mpirun)), {"hydra", "mpich"}) ||
+            contains_any(output_of({mpirun, "--version"}), {"HYDRA", "Intel", "MPICH"})) {
             throw std::runtime_error(mpirun +
                                      " belongs to MPICH or a relative of it, and the doctor works only with Open MPI");
         }
