@@ -9,7 +9,7 @@
 . "$TOP/test/install/environment.sh"
 
 portable_builds() {
-    "$TOP/contrib/portable.sh"
+    CXXFLAGS=${CXXFLAGS:--O0} "$TOP/contrib/portable.sh"
     tar -xf ompi-doctor-*-linux-"$(uname -m)".tar.gz
     is_a_good_guest ./*/lib/ompi-doctor/openmpi-4.1/mca_pml_doctor.so
     is_a_good_guest ./*/lib/ompi-doctor/openmpi-5.0/mca_pml_doctor.so
