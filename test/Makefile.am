@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -I$(srcdir) -I$(top_srcdir)/opal/mca/common/doctor $(DOCTOR_CPPFLAGS) $(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir) -I$(top_srcdir)/ompi/tools/ompi_doctor -I$(top_srcdir)/opal/mca/common/doctor $(DOCTOR_CPPFLAGS) $(CMOCKA_CFLAGS)
 AM_CXXFLAGS = $(DOCTOR_CXXFLAGS)
 LDADD = $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la $(CMOCKA_LIBS) -ldl
 
@@ -8,13 +8,15 @@ check_PROGRAMS = \
     unit/census \
     unit/parsers \
     unit/rdma \
-    unit/save
+    unit/save \
+    unit/tool
 TESTS = $(check_PROGRAMS)
 endif
 AM_TESTS_ENVIRONMENT = DOCTOR_TESTS=$(srcdir); export DOCTOR_TESTS;
 AM_DEFAULT_SOURCE_EXT = .cc
 
 unit_parsers_SOURCES = unit/parsers.cc fuzz/properties.cc fuzz/properties.h
+unit_tool_LDADD = $(top_builddir)/ompi/tools/ompi_doctor/libdoctor_tool.a $(LDADD)
 
 EXTRA_PROGRAMS = bench/scale
 CLEANFILES = $(EXTRA_PROGRAMS)
@@ -22,4 +24,4 @@ bench-scale: bench/scale
 	bench/scale
 .PHONY: bench-scale
 
-EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c cases fuzz/run.sh fuzz/target.cc lab machines slow unit/simulated_job.h unit/unit.h
+EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c bench/report.sh cases fuzz/run.sh fuzz/target.cc lab machines reports slow unit/simulated_job.h unit/unit.h

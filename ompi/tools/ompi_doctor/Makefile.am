@@ -3,22 +3,62 @@ AM_CPPFLAGS = -I$(srcdir) -I$(top_srcdir)/opal/mca/common/doctor $(DOCTOR_CPPFLA
 AM_CXXFLAGS = $(DOCTOR_CXXFLAGS)
 
 bin_PROGRAMS = ompi_doctor
-ompi_doctor_SOURCES = \
+ompi_doctor_SOURCES = main.cc
+ompi_doctor_LDADD = libdoctor_tool.a $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la -ldl
+
+dist_man_MANS = ompi_doctor.1
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = completion/ompi_doctor
+
+# All but main, for the unit tests to link too.
+noinst_LIBRARIES = libdoctor_tool.a
+libdoctor_tool_a_SOURCES = \
+    check.cc \
     commands.h \
+    cure.cc \
+    diff.cc \
+    differences.cc \
+    differences.h \
     env.cc \
     explain.cc \
+    host_checks.cc \
+    host_checks.h \
     install.cc \
     install.h \
     launch_failure.cc \
     launch_failure.h \
     launch_line.cc \
     launch_line.h \
-    main.cc \
+    locality.cc \
+    locality.h \
+    probe/exchange.cc \
+    probe/job.cc \
+    probe/job.h \
+    probe/mpi.h \
+    probe/plan.cc \
+    probe/plan.h \
+    probe/rank.cc \
+    probe/rank.h \
     process.cc \
     process.h \
+    remedies.cc \
+    remedies.h \
+    report.cc \
     run.cc \
+    saved_reports.cc \
+    saved_reports.h \
     scratch.cc \
     scratch.h \
+    setting_kinds.h \
+    summary/anonymizer.cc \
+    summary/anonymizer.h \
+    summary/html.cc \
+    summary/json.cc \
+    summary/summary.cc \
+    summary/summary.h \
+    summary/tables.cc \
+    summary/text.cc \
     supervise.cc \
-    supervise.h
-ompi_doctor_LDADD = $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la -ldl
+    supervise.h \
+    terminal.cc \
+    terminal.h

@@ -7,8 +7,25 @@ namespace doctor {
 
 enum ExitStatus { nothing_wrong = 0, has_findings = 1, bad_usage = 2 };
 
+struct Output {
+    bool json = false;
+    bool markdown = false;
+    std::string html_file;
+};
+
+struct ProbeOptions {
+    int patience = 10;    // seconds, for one pair of ranks
+    int time_limit = 300; // seconds, for all launches together
+    bool thread_multiple = false;
+    bool windows = false;
+};
+
 int run_env();
 int run_launch(const Strings &line);
 int run_explain(const std::string &code, bool as_markdown);
+int run_check(const Strings &line, const ProbeOptions &options, const Output &output);
+int run_report(const Strings &paths, const Output &output, bool anonymize);
+int run_diff(const std::string &good_path, const std::string &bad_path);
+int run_cure(const Strings &line, const ProbeOptions &options, int most_trials);
 
 } // namespace doctor

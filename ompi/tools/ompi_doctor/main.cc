@@ -1,4 +1,7 @@
 #include "commands.h"
+#include "probe/rank.h"
+#include "supervise.h"
+#include "terminal.h"
 #include "version.h"
 
 #include <CLI/CLI.hpp>
@@ -6,46 +9,121 @@
 namespace doctor {
 namespace {
 
-const Strings &required(const Strings &line, const std::string &example)
+struct Arguments {
+    Strings line; // what follows "--"
+    std::string code;
+    Strings paths;
+    std::string good;
+    std::string bad;
+    Output output;
+    ProbeOptions probe;
+    bool anonymize = false;
+    int launches = 12;
+};
+
+void add_output_options(CLI::App &command, Output &output)
 {
-    if (line.empty()) {
-        throw std::runtime_error("the launch line is missing. It follows two dashes: ompi_doctor " + example);
+    CLI::Option *json = command.add_flag("--json", output.json, "Print JSON");
+    command.add_flag("--markdown", output.markdown, "Print what an Open MPI bug report asks for")->excludes(json);
+    command.add_option("--html", output.html_file, "Also write one self-contained page")->type_name("FILE");
+}
+
+void add_number(CLI::App &command, const char *name, int &number, const std::string &help)
+{
+    command.add_option(name, number, help + " (default " + std::to_string(number) + ")")
+        ->check(CLI::Range(1, 86400).description(""));
+}
+
+void add_probe_options(CLI::App &command, ProbeOptions &options)
+{
+    add_number(command, "--timeout", options.patience, "Seconds until a pair of ranks counts as hanging");
+    add_number(command, "--time-limit", options.time_limit, "Seconds for all launches together");
+    command.add_flag("--thread-multiple", options.thread_multiple, "Ask for MPI_THREAD_MULTIPLE, as mpi4py does");
+    command.add_flag("--windows", options.windows, "Also create a window for one-sided communication");
+}
+
+void add_commands(CLI::App &app, Arguments &arguments)
+{
+    app.add_subcommand("run", "Run a job with the doctor on")->footer("Example: ompi_doctor run -- mpirun -np 2 ./app");
+
+    CLI::App *check = app.add_subcommand("check", "Examine this host, or the hosts of a launch line");
+    check->footer("With a launch line, which names no program: ompi_doctor check -- mpirun --host a,b");
+    add_output_options(*check, arguments.output);
+    add_probe_options(*check, arguments.probe);
+
+    CLI::App *cure = app.add_subcommand("cure", "Try fixes on a built-in job, and print those that work");
+    cure->footer("The launch line names no program: ompi_doctor cure -- mpirun -np 2 --mca pml ucx");
+    add_number(*cure, "--launches", arguments.launches, "The most fixes to try");
+    add_probe_options(*cure, arguments.probe);
+
+    CLI::App *report = app.add_subcommand("report", "Merge saved reports, and run today's rules on them");
+    report->add_option("PATH", arguments.paths, "Reports, or folders of them (pml_doctor_output_dir)")->required();
+    report->add_flag("--anonymize", arguments.anonymize, "Replace host names, user names and addresses");
+    add_output_options(*report, arguments.output);
+
+    CLI::App *diff = app.add_subcommand("diff", "Compare a run that works with one that does not");
+    diff->add_option("GOOD", arguments.good, "The report, or the folder, of the run that works")->required();
+    diff->add_option("BAD", arguments.bad, "That of the run that does not")->required();
+
+    CLI::App *explain = app.add_subcommand("explain", "Explain a diagnosis, or list them all");
+    explain->add_option("CODE", arguments.code, "The code in a message's first line");
+    explain->add_flag("--markdown", arguments.output.markdown, "Print the manual of all diagnoses");
+
+    app.add_subcommand("env", "Print the exports that let Open MPI find the plugin");
+}
+
+int dispatch(const std::string &command, const Arguments &arguments)
+{
+    if (command == "run" || command == "cure") {
+        if (arguments.line.empty()) {
+            throw std::runtime_error("the launch line is missing: ompi_doctor " + command + " -- mpirun ...");
+        }
+        return command == "run" ? run_launch(arguments.line)
+                                : run_cure(arguments.line, arguments.probe, arguments.launches);
     }
-    return line;
+    if (command == "check") {
+        return run_check(arguments.line, arguments.probe, arguments.output);
+    }
+    if (command == "report") {
+        return run_report(arguments.paths, arguments.output, arguments.anonymize);
+    }
+    if (command == "diff") {
+        return run_diff(arguments.good, arguments.bad);
+    }
+    return command == "env" ? run_env() : run_explain(arguments.code, arguments.output.markdown);
 }
 
 int run_tool(int argc, char **argv)
 {
-    // The launch line is taken as it stands: CLI11 would read brackets and commas in it.
-    char **dashes = std::find(argv, argv + argc, std::string_view("--"));
-    const Strings line(std::min(dashes + 1, argv + argc), argv + argc);
-    argc = static_cast<int>(dashes - argv);
+    const std::string command = argc > 1 ? argv[1] : "";
+    if (command == probe_command) {
+        return run_probe_rank(Plan::parse({argv + 2, argv + argc}));
+    }
+    // A launch line is taken as it stands: CLI11 would read brackets and commas in it.
+    const bool takes_line = is_one_of(command, {"run", "check", "cure"});
+    char **dashes = takes_line ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
+    Arguments arguments;
+    arguments.line.assign(std::min(dashes + 1, argv + argc), argv + argc);
 
     CLI::App app("Explains why Open MPI cannot use a network, and how to fix it.", "ompi_doctor");
     app.set_version_flag("--version", "ompi_doctor " DOCTOR_VERSION);
     app.require_subcommand(1);
-    int status = nothing_wrong;
-
-    app.add_subcommand("env", "Print the exports that let Open MPI find the plugin")->callback([&] {
-        status = run_env();
-    });
-
-    CLI::App *run = app.add_subcommand("run", "Run a job with the doctor on: run -- mpirun -np 2 ./app");
-    run->callback([&] { status = run_launch(required(line, "run -- mpirun -np 2 ./app")); });
-
-    std::string code;
-    bool markdown = false;
-    CLI::App *explain = app.add_subcommand("explain", "Explain a diagnosis, or list them all");
-    explain->add_option("CODE", code, "The code in a message's first line");
-    explain->add_flag("--markdown", markdown, "Print the manual of all diagnoses");
-    explain->callback([&] { status = run_explain(code, markdown); });
-
+    add_commands(app, arguments);
     try {
-        app.parse(argc, argv);
+        app.parse(static_cast<int>(dashes - argv), argv);
+    } catch (const CLI::Success &request) {
+        return app.exit(request);
     } catch (const CLI::ParseError &error) {
-        return app.exit(error) == 0 ? nothing_wrong : bad_usage;
+        if (app.get_subcommands().empty()) {
+            fputs(app.help().c_str(), stderr);
+            throw std::runtime_error(command.empty() ? "name a command" : "there is no command " + shell_word(command));
+        }
+        const bool has_extras = takes_line && error.get_name() == "ExtrasError";
+        throw std::runtime_error(
+            error.what() + (has_extras ? ". A launch line follows two dashes: ompi_doctor " + command + " -- mpirun ..."
+                                       : ". See ompi_doctor " + command + " --help"));
     }
-    return status;
+    return dispatch(app.get_subcommands()[0]->get_name(), arguments);
 }
 
 } // namespace
@@ -55,8 +133,11 @@ int main(int argc, char **argv)
 {
     try {
         return doctor::run_tool(argc, argv);
+    } catch (const doctor::Interrupted &interrupted) {
+        doctor::show_progress("");
+        doctor::die_by_signal(interrupted.signal);
     } catch (const std::exception &error) {
-        fprintf(stderr, "ompi_doctor: %s\n", doctor::printable(error.what()).c_str());
+        doctor::complain(error.what());
         return doctor::bad_usage;
     }
 }

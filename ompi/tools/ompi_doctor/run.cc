@@ -9,6 +9,7 @@
 #include "report/save.h"
 #include "report/text.h"
 #include "scratch.h"
+#include "terminal.h"
 
 #include <stdexcept>
 #include <unistd.h>
@@ -59,11 +60,6 @@ private:
     std::string held_; // may turn out to be a receipt
     std::string line_;
 };
-
-void say(const std::string &text)
-{
-    write_all(STDERR_FILENO, "ompi_doctor: " + printable(text) + "\n");
-}
 
 std::string program_of_another_mpi(const Strings &line)
 {
@@ -117,7 +113,7 @@ void deliver(const Report &report)
     const std::string name =
         file_name_part(report.time + "-" + facts.host.name) + "-" + std::to_string(getpid()) + "-launch.json";
     if (const int error = pattern.empty() ? 0 : save_file(folder.c_str(), name.c_str(), report_to_json(report))) {
-        say("no report was saved in " + folder + " (pml_doctor_output_dir): " + error_text(error));
+        complain("no report was saved in " + folder + " (pml_doctor_output_dir): " + error_text(error));
     }
 }
 
@@ -168,11 +164,11 @@ Ending run_and_explain(const Strings &line)
     if (!loaded && !relay.transcript.has_diagnosis && !find_program(line[0]).empty()) {
         const Facts facts = facts_before_launch(line, plugin.install);
         expect = variable_value(facts, "pml_doctor_expect");
-        say("no rank loaded the plugin: " +
-            (plugin.problem.empty() ? why_not_loaded(line, facts, plugin.install, ending) : plugin.problem) + ".");
+        complain("no rank loaded the plugin: " +
+                 (plugin.problem.empty() ? why_not_loaded(line, facts, plugin.install, ending) : plugin.problem) + ".");
     }
     if (ending.status == 0 && !tidy_value(expect).empty() && !happened("judged")) {
-        say("no rank judged pml_doctor_expect=" + shorten(expect, 200) + ", so the run counts as failed.");
+        complain("no rank judged pml_doctor_expect=" + shorten(expect, 200) + ", so the run counts as failed.");
         ending.status = has_findings;
     }
     return ending;

@@ -16,6 +16,8 @@ libdoctor_core_la_SOURCES = \
     facts/json.h \
     facts/log_lines.cc \
     facts/log_lines.h \
+    facts/links.cc \
+    facts/links.h \
     facts/peers.cc \
     facts/peers.h \
     facts/queries.cc \
@@ -57,6 +59,7 @@ libdoctor_core_la_SOURCES = \
     rules/engine.h \
     rules/hardware.cc \
     rules/hardware.h \
+    rules/links/outliers.h \
     rules/rule.cc \
     rules/rule.h \
     support/fixed_text.h \
@@ -82,6 +85,7 @@ nodist_libdoctor_core_la_SOURCES = \
     family_memory.cc \
     family_tcp.cc \
     family_ranks.cc \
+    family_links.cc \
     family_operations.cc \
     family_gpu.cc \
     family_versions.cc
@@ -102,6 +106,7 @@ help_files = \
     rules/memory/help-doctor-memory.txt \
     rules/tcp/help-doctor-tcp.txt \
     rules/ranks/help-doctor-ranks.txt \
+    rules/links/help-doctor-links.txt \
     rules/operations/help-doctor-operations.txt \
     rules/gpu/help-doctor-gpu.txt \
     rules/versions/help-doctor-versions.txt

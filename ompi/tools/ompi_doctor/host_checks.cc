@@ -1,0 +1,108 @@
+#include "host_checks.h"
+
+#include "facts/queries.h"
+#include "report/topics.h"
+#include "setting_kinds.h"
+
+namespace doctor {
+namespace {
+
+std::string line_for(const Finding &finding)
+{
+    const Dictionary by_family = {{"settings", "Settings"},   {"launch", "PMIx"},      {"ucx", "UCX"},
+                                  {"libfabric", "libfabric"}, {"omnipath", "Devices"}, {"rdma", "Devices"},
+                                  {"tcp", "Devices"},         {"gpu", "Devices"},      {"limits", "Limits"},
+                                  {"memory", "Shared memory"}};
+    if (const auto line = by_family.find(find_topic(finding.code).value_or(Topic{}).family); line != by_family.end()) {
+        return line->second;
+    }
+    if (ends_with(finding.subject, " ofi")) {
+        return "libfabric";
+    }
+    return contains_any(finding.subject, {" ucx", " uct"}) ? "UCX" : "Open MPI";
+}
+
+Check library_check(const Facts &facts, const char *name, const char *file, const Candidate *user)
+{
+    if (const Library *library = find_library(facts, file)) {
+        const std::string fate = user != nullptr ? "; " + label(*user) + " " + name_of(user->fate) : "";
+        return {name, Verdict::passed,
+                std::string(trim(library->version + " in ")) + " " + dir_name(library->path) + fate};
+    }
+    if (user == nullptr) {
+        return {name, Verdict::not_checked, "this Open MPI does not load it"};
+    }
+    return {name, Verdict::not_checked,
+            std::string(trim(label(*user) + " is " + name_of(user->fate) + " " +
+                             (user->fate == Fate::excluded ? fate_reason(facts, *user) : "")))};
+}
+
+Check device_check(const Host &host)
+{
+    Strings ports;
+    for (const RdmaDevice &device : host.rdma) {
+        for (const RdmaPort &port : device.ports) {
+            ports.push_back(device.name + ":" + std::to_string(port.number) + " " + lower(port.state) + " (" +
+                            port.link_layer + ")");
+        }
+    }
+    Strings interfaces;
+    for (const Interface &interface : host.interfaces) {
+        if (interface.name != "lo") {
+            interfaces.push_back(interface.name + " " + interface.address);
+        }
+    }
+    if (!host.examined) {
+        return {"Devices", Verdict::not_checked, "/sys was not read"};
+    }
+    return {"Devices", Verdict::passed,
+            (ports.empty() ? "no RDMA device" : join_some(ports, 8)) + "; " +
+                (interfaces.empty() ? "no IPv4 network" : join_some(interfaces, 4))};
+}
+
+Check settings_check(const Facts &facts)
+{
+    Strings settings;
+    for (const Setting &setting : facts.settings) {
+        const std::string name = short_name(setting.name);
+        if (tunes_transport(name)) {
+            settings.push_back(name + "=" + shorten(setting.value, 40));
+        }
+    }
+    return {"Settings", Verdict::passed, settings.empty() ? "none that steer the transport" : join_some(settings, 6)};
+}
+
+} // namespace
+
+std::vector<Check> host_checks(const Facts &facts, const Findings &findings)
+{
+    const Host &host = facts.host;
+    const std::string pml = winner_name(facts, "pml");
+    std::vector<Check> checks = {
+        {"Open MPI", Verdict::passed,
+         facts.job.open_mpi + " in " + facts.job.prefix + (pml.empty() ? "" : "; selects pml " + pml)},
+        library_check(facts, "PMIx", "libpmix", nullptr),
+        library_check(facts, "UCX", "libucp", find_candidate(facts, "pml", "ucx")),
+        library_check(facts, "libfabric", "libfabric", find_candidate(facts, "mtl", "ofi")),
+        device_check(host),
+        {"Limits", Verdict::passed,
+         "locked memory " + byte_size(host.memlock.soft) + ", open files " +
+             (host.descriptors.soft < 0 ? "unlimited" : std::to_string(host.descriptors.soft)) + ", address space " +
+             byte_size(host.address_space.soft)},
+        // One process shares no memory, so no rule has seen this go wrong.
+        host.shm.error.empty()
+            ? Check{"Shared memory", Verdict::passed, "/dev/shm has " + byte_size(host.shm.free) + " free"}
+            : Check{"Shared memory", Verdict::failed, "/dev/shm: " + host.shm.error},
+        settings_check(facts)};
+    for (const Finding &finding : findings) {
+        const std::string name = line_for(finding);
+        Check *check = find_in(checks, [&](const Check &one) { return one.name == name; });
+        if (finding.severity > Severity::note && !contains(check->detail, "[" + finding.code + "]")) {
+            check->verdict = Verdict::failed;
+            check->detail += "; see [" + finding.code + "]";
+        }
+    }
+    return checks;
+}
+
+} // namespace doctor

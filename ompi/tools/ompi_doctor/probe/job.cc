@@ -1,0 +1,207 @@
+#include "probe/job.h"
+
+#include "launch_failure.h"
+#include "launch_line.h"
+#include "probes/machine.h"
+#include "process.h"
+#include "rules/engine.h"
+
+#include <sstream>
+#include <stdexcept>
+
+namespace doctor {
+namespace {
+
+constexpr double finalize_patience = 3;
+constexpr size_t most_last_words = 3;
+
+// Gathers the ranks' records, and keeps all else as the launcher's words.
+struct Listener {
+    void hear(const std::string &line)
+    {
+        const auto record = parse_record(line);
+        if (!record) {
+            transcript.add(line);
+        } else if (record->kind == "host") {
+            hosts[record->rank] = record->text;
+        } else if (record->kind == "done") {
+            world_sizes[record->rank] = record->text;
+        } else if (record->kind == "link") {
+            link_records.push_back(*record);
+        } else {
+            parts[record->rank] += record->text;
+        }
+        if (record && record->kind == "report") {
+            reports.emplace(record->rank, std::move(parts[record->rank]));
+            parts.erase(record->rank);
+        }
+    }
+
+    Links links()
+    {
+        Links all;
+        for (const Record &record : link_records) {
+            int peer = 0;
+            int state = 0;
+            Link link;
+            if (std::istringstream(record.text) >> peer >> state >> link.microseconds >> link.megabytes_per_second &&
+                hosts.count(peer) > 0) {
+                link.from = std::min(hosts[record.rank], hosts[peer]);
+                link.to = std::max(hosts[record.rank], hosts[peer]);
+                link.state = static_cast<LinkState>(std::clamp(state, 0, 2));
+                all.push_back(link);
+            }
+        }
+        Links merged;
+        merge_links(merged, all);
+        return merged;
+    }
+
+    Transcript transcript;
+    std::map<int, std::string> hosts;
+    std::map<int, std::string> world_sizes; // of the ranks that are done
+    std::map<int, std::string> parts;
+    std::multimap<int, std::string> reports;
+    std::vector<Record> link_records;
+};
+
+std::string how_it_failed(const Listener &heard, const Ending &ending, bool uses_mpi)
+{
+    const std::string ranks = std::to_string(heard.hosts.size());
+    const bool all_done = !heard.hosts.empty() && (!uses_mpi || heard.world_sizes.size() == heard.hosts.size());
+    if (!all_done && ending.timed_out) {
+        return heard.hosts.empty()
+                   ? "no rank started in time"
+                   : "it hung, with " + std::to_string(heard.world_sizes.size()) + " of " + ranks + " ranks done";
+    }
+    if (ending.status != 0 && !ending.timed_out) {
+        return "it ended with status " + std::to_string(ending.status);
+    }
+    if (!all_done) {
+        return "it ended before its ranks were done";
+    }
+    const bool fell_apart = any_in(heard.world_sizes, [&](const auto &size) { return size.second != ranks; });
+    return fell_apart ? "its " + ranks + " ranks did not form one job" : "";
+}
+
+// The one that this Open MPI's own programs load.
+std::string find_libmpi(const Install &install)
+{
+    const std::string loaded = output_of({install.ompi_info}, {{"LD_TRACE_LOADED_OBJECTS", "1"}});
+    const std::string path = before(between(loaded, "libmpi.so.40 => ", "\n"), " (0x");
+    return starts_with(path, "/") ? path : "libmpi.so.40";
+}
+
+} // namespace
+
+ProbeJob::ProbeJob(Strings launch_line, const ProbeOptions &options)
+    : line(std::move(launch_line)), install(find_install(line.empty() ? "" : line[0])), options_(options),
+      variables_(plugin_variables(install)), deadline_(seconds_now() + options.time_limit)
+{
+    if (!line.empty() && find_program(line[0]).empty()) {
+        throw std::runtime_error("cannot find the launcher " + shell_word(line[0]));
+    }
+    variables_[mca_variable("pml_doctor_enable")] = "1";
+    variables_[mca_variable("pml_doctor_timeout")] = std::to_string(options.patience);
+    if (line.empty()) {
+        make_plan({});
+    }
+}
+
+bool ProbeJob::out_of_time() const
+{
+    return seconds_now() > deadline_;
+}
+
+void ProbeJob::make_plan(const std::map<int, std::string> &hosts)
+{
+    plan_ = {find_libmpi(install), options_.patience, options_.thread_multiple, options_.windows, {}, {}, {}};
+    std::map<std::string, std::vector<int>> ranks_of;
+    for (const auto &[rank, host] : hosts) {
+        std::vector<int> &ranks = ranks_of[host];
+        ranks.push_back(rank);
+        if (ranks.size() == 1) {
+            plan_.leaders.push_back(rank);
+        } else if (ranks.size() == 2) {
+            plan_.firsts.push_back(ranks[0]);
+            plan_.seconds.push_back(rank);
+        }
+    }
+}
+
+ProbeResult ProbeJob::run(const Fix &fix)
+{
+    if (plan_.libmpi.empty()) {
+        ProbeResult roll_call = launch({});
+        if (!roll_call.failure.empty()) {
+            return roll_call;
+        }
+        make_plan(roll_call.hosts);
+    }
+    return launch(fix);
+}
+
+ProbeResult ProbeJob::launch(const Fix &fix)
+{
+    Strings command = line;
+    command.emplace_back("/usr/bin/env");
+    for (const std::string &name : fix.unset) {
+        command.push_back("--unset=" + name);
+    }
+    for (const auto &[name, value] : fix.set) {
+        command.push_back(name + "=" + value);
+    }
+    command.insert(command.end(), {Machine().link("/proc/self/exe"), probe_command});
+    const Strings words = plan_.words();
+    command.insert(command.end(), words.begin(), words.end());
+
+    Listener heard;
+    double deadline = deadline_;
+    const Ending ending = run_own_job(command, variables_, deadline, [&](const std::string &text) {
+        heard.hear(text);
+        if (!contains(text, "|") || heard.hosts.empty()) {
+            return;
+        }
+        // With a hung pair, MPI_Finalize may hang too.
+        const bool all_done = heard.world_sizes.size() == heard.hosts.size();
+        deadline = std::min(deadline_, seconds_now() + (all_done ? finalize_patience : 3 * options_.patience + 10));
+    });
+    if (heard.hosts.empty() && ending.status == 0 && !ending.timed_out) {
+        throw std::runtime_error("the launch line did not start the probe job. Give it without a program, and without "
+                                 "options that send the ranks' standard error elsewhere");
+    }
+
+    ProbeResult result{{}, heard.links(), heard.hosts, how_it_failed(heard, ending, !words.empty()), {}};
+    for (const auto &[rank, text] : heard.reports) {
+        try {
+            result.reports.push_back(report_from_json(text));
+            note_launch_line(line, result.reports.back().facts);
+        } catch (const std::runtime_error &error) {
+            result.last_words.push_back("the report of rank " + std::to_string(rank) + " was lost: " + error.what());
+        }
+    }
+    if (!result.failure.empty()) {
+        if (auto report = explain_failed_launch(line, install, heard.transcript, ending, !result.reports.empty())) {
+            result.reports.push_back(std::move(*report));
+        }
+        for (const std::string &message : heard.transcript.messages) {
+            if (!message.empty() && result.last_words.size() < most_last_words) {
+                result.last_words.push_back(message);
+            }
+        }
+    }
+    return result;
+}
+
+Findings judge_links(const Links &links, const Strings &ignored)
+{
+    Facts facts;
+    facts.links = links;
+    Findings findings = diagnose(facts, ignored);
+    findings.erase(std::remove_if(findings.begin(), findings.end(),
+                                  [](const Finding &finding) { return !starts_with(finding.code, "link-"); }),
+                   findings.end());
+    return findings;
+}
+
+} // namespace doctor

@@ -1,0 +1,116 @@
+#include "facts/links.h"
+
+#include <cstdio>
+
+namespace doctor {
+namespace {
+
+// Wide, since another switch on the way or a busy host is no fault.
+constexpr double bandwidth_factor = 3;
+constexpr double latency_factor = 10;
+constexpr double least_extra_microseconds = 100;
+
+std::string figure(double value, const char *unit)
+{
+    char text[48];
+    snprintf(text, sizeof text, "%.*f %s", value < 10 ? 2 : static_cast<int>(value < 100), value, unit);
+    return value > 0 ? text : "-";
+}
+
+} // namespace
+
+std::string describe(const Link &link)
+{
+    return link.from == link.to ? "within " + link.from : link.from + " to " + link.to;
+}
+
+std::string latency_text(const Link &link)
+{
+    return figure(link.microseconds, "us");
+}
+
+std::string bandwidth_text(const Link &link)
+{
+    return figure(link.megabytes_per_second, "MB/s");
+}
+
+void merge_links(Links &links, const Links &more)
+{
+    std::map<std::pair<std::string, std::string>, Link> pairs;
+    links.insert(links.end(), more.begin(), more.end());
+    for (const Link &link : links) {
+        Link &kept = pairs.emplace(std::pair(link.from, link.to), link).first->second;
+        kept.state = std::max(kept.state, link.state);
+        kept.megabytes_per_second = std::max(kept.megabytes_per_second, link.megabytes_per_second);
+        if (link.microseconds > 0 && (kept.microseconds == 0 || link.microseconds < kept.microseconds)) {
+            kept.microseconds = link.microseconds;
+        }
+    }
+    links.clear();
+    for (const auto &pair : pairs) {
+        links.push_back(pair.second);
+    }
+}
+
+Link usual_link(const Links &links, bool within_host)
+{
+    std::vector<double> latencies;
+    std::vector<double> bandwidths;
+    for (const Link &link : links) {
+        if ((link.from == link.to) == within_host && link.megabytes_per_second > 0) {
+            latencies.push_back(link.microseconds);
+            bandwidths.push_back(link.megabytes_per_second);
+        }
+    }
+    if (latencies.empty()) {
+        return {};
+    }
+    std::sort(latencies.begin(), latencies.end());
+    std::sort(bandwidths.rbegin(), bandwidths.rend());
+    const size_t third = (latencies.size() - 1) / 3;
+    return {"", "", LinkState::works, latencies[third], bandwidths[third]};
+}
+
+bool Yardstick::is_slow(const Link &link) const
+{
+    const Link &usual = usual_for(link);
+    return link.state == LinkState::works && link.megabytes_per_second > 0 &&
+           (link.megabytes_per_second * bandwidth_factor < usual.megabytes_per_second ||
+            link.microseconds >
+                std::max(usual.microseconds * latency_factor, usual.microseconds + least_extra_microseconds));
+}
+
+Outliers find_outliers(const Links &links, const std::function<bool(const Link &)> &is_bad)
+{
+    struct Tally {
+        int all = 0;
+        int bad = 0;
+        bool stands_out() const { return bad >= 2 && 2 * bad > all; }
+    };
+    Outliers outliers;
+    std::map<std::string, Tally> tallies;
+    for (const Link &link : links) {
+        const bool bad = is_bad(link);
+        if (bad) {
+            outliers.links.push_back(link);
+        }
+        for (const std::string &host : link.from == link.to ? Strings{} : Strings{link.from, link.to}) {
+            tallies[host].all++;
+            tallies[host].bad += bad ? 1 : 0;
+        }
+    }
+    for (const auto &[host, tally] : tallies) {
+        if (tally.stands_out()) {
+            outliers.hosts.push_back(host);
+        }
+    }
+    outliers.everywhere = 2 * outliers.hosts.size() > tallies.size();
+    for (const Link &link : outliers.links) {
+        if (link.from == link.to || !(tallies[link.from].stands_out() || tallies[link.to].stands_out())) {
+            outliers.others.push_back(link);
+        }
+    }
+    return outliers;
+}
+
+} // namespace doctor

@@ -1,0 +1,43 @@
+// Which of the probe job's links stand out, and which hosts they have in common.
+#pragma once
+
+#include "facts/facts.h"
+
+#include <functional>
+
+namespace doctor {
+
+using Links = std::vector<Link>;
+
+std::string describe(const Link &link);       // "node1 to node2"
+std::string latency_text(const Link &link);   // "1.25 us"
+std::string bandwidth_text(const Link &link); // "9870 MB/s"
+
+// Of two results for one pair of hosts, the worse state and the better figures stay.
+void merge_links(Links &links, const Links &more);
+
+// The figures that the better third of the measured links reach, within hosts or between them.
+// Not the median, since of three hosts a slow one spoils two links in three.
+Link usual_link(const Links &links, bool within_host);
+
+class Yardstick {
+public:
+    explicit Yardstick(const Links &links) : within_(usual_link(links, true)), between_(usual_link(links, false)) {}
+    const Link &usual_for(const Link &link) const { return link.from == link.to ? within_ : between_; }
+    bool is_slow(const Link &link) const;
+
+private:
+    Link within_;
+    Link between_;
+};
+
+struct Outliers {
+    Links links;
+    Strings hosts; // most of whose links to other hosts are among them
+    Links others;  // that none of those hosts accounts for
+    bool everywhere = false;
+};
+
+Outliers find_outliers(const Links &links, const std::function<bool(const Link &)> &is_bad);
+
+} // namespace doctor

@@ -1,0 +1,247 @@
+// The tool's parts that need no MPI.
+#include "differences.h"
+#include "facts/queries.h"
+#include "launch_failure.h"
+#include "launch_line.h"
+#include "probe/job.h"
+#include "remedies.h"
+#include "saved_reports.h"
+#include "summary/anonymizer.h"
+
+#include "unit/unit.h"
+
+namespace doctor {
+namespace {
+
+const char *const saved_name = "reports/schema-1.json";
+
+Report saved_report()
+{
+    return report_from_json(test_file(saved_name));
+}
+
+Summary summary_of(const Report &report)
+{
+    SummaryBuilder builder;
+    builder.add(report.facts, report.findings);
+    return builder.finish();
+}
+
+// Every pair of that many hosts; `spoil` may change a link.
+Links mesh(int hosts, const std::function<void(Link &)> &spoil)
+{
+    Links links;
+    for (int from = 1; from <= hosts; from++) {
+        for (int to = from + 1; to <= hosts; to++) {
+            spoil(links.emplace_back(
+                Link{"n" + std::to_string(from), "n" + std::to_string(to), LinkState::works, 2, 9000}));
+        }
+    }
+    return links;
+}
+
+std::string verdict_on(const Links &links)
+{
+    const Findings findings = judge_links(links, {});
+    return findings.empty() ? "" : findings[0].code + " " + join(findings[0].hosts, " ");
+}
+
+void a_schema_1_report_of_a_real_run_opens(void ** /*state*/)
+{
+    std::vector<Report> reports;
+    assert_text(join(read_reports({test_path(saved_name)}, [&](const Report &one) { reports.push_back(one); })), "");
+    assert_int_equal(reports.size(), 1);
+    const Facts &facts = reports[0].facts;
+    assert_text(facts.job.open_mpi, "4.1.4");
+    assert_text(setting_value(facts, "UCX_TLS"), "self");
+    assert_true(find_candidate(facts, "pml", "ucx")->fate == Fate::add_procs_failed);
+    assert_true(has_severity(reports[0].findings, Severity::error));
+}
+
+void a_report_reads_the_same_after_mail_or_an_editor(void ** /*state*/)
+{
+    const std::string mangled =
+        "\ufeff\r\n" + replace_all(replace_all(test_file(saved_name), "\n ", "\n\t\t"), "\n", "\r\n");
+    assert_text(report_to_json(report_from_json(mangled)), report_to_json(saved_report()));
+}
+
+void the_json_of_a_summary_is_a_report_with_its_links(void ** /*state*/)
+{
+    Summary summary = summary_of(saved_report());
+    summary.links = mesh(3, [](Link &) {});
+    const Report again = report_from_json(render_json(summary));
+    assert_int_equal(again.facts.links.size(), 3);
+    assert_text(again.findings.at(0).headline, summary.findings.at(0).headline);
+}
+
+void text_from_a_report_stays_text(void ** /*state*/)
+{
+    const std::string odd = "<b>\"&\033[2J\n````\n# x";
+    Summary summary = summary_of(saved_report());
+    summary.links = mesh(3, [](Link &) {});
+    change_texts(summary, [&](std::string &text) { text = odd + text; });
+    const std::string page = render_html(summary);
+    const std::string markdown = render_markdown(summary);
+    assert_true(contains(page, "&lt;b&gt;&quot;&amp;"));
+    assert_false(contains(page, "<b>"));
+    assert_true(contains(markdown, "\n`````text\n"));
+    assert_false(contains_any(page + markdown + render_text(summary), {"\033", "\n# x", "\n````\n"}));
+}
+
+void names_and_addresses_get_the_same_stand_in_everywhere(void ** /*state*/)
+{
+    Facts facts;
+    facts.host.name = "gpu07.lab.edu";
+    facts.host.user = "ann";
+    facts.job.id = "prterun-big-login-4242@1";
+    facts.peers.emplace_back().hosts = {"gpu[08-09].lab.edu", "r1-ib"};
+    Anonymizer anonymizer;
+    anonymizer.learn(facts);
+    const Dictionary expected = {
+        {"gpu07.lab.edu, [gpu07:12] and gpu[08-09,11]", "host-a07.example, [host-a07:12] and host-a[08-09,11]"},
+        {"r1-ib prterun-big-login-4242@1", "host-b1 prterun-host-c-4242@1"},
+        {"/home/ann/lib cannot annotate", "/home/user-a/lib cannot annotate"},
+        {"10.1.2.3 and 10.1.2.77:80, not 10.9.9.3.", "240.0.0.3 and 240.0.0.77:80, not 240.0.1.3."},
+        {"fe80::1c2 127.0.0.1 mlx5_0:1 libucp.so.1.2.3.4 4.1.4",
+         "2001:db8::2 127.0.0.1 mlx5_0:1 libucp.so.1.2.3.4 4.1.4"}};
+    anonymizer.hide("10.1.2.3 10.9.9.3");
+    for (const auto &[text, hidden] : expected) {
+        assert_text(anonymizer.hide(text), hidden);
+    }
+}
+
+void hosts_meet_in_pairs_and_large_jobs_are_sampled(void ** /*state*/)
+{
+    for (const int hosts : {1, 2, 3, 8, 15, 16, 17, 100}) {
+        Plan plan{"libmpi.so.40"};
+        for (int host = 0; host < hosts; host++) {
+            plan.leaders.push_back(4 * host);
+            plan.firsts.push_back(4 * host);
+            plan.seconds.push_back(4 * host + 1);
+        }
+        plan = Plan::parse(plan.words());
+        for (const int rank : plan.leaders) {
+            const std::vector<int> partners = plan.partners(rank);
+            std::set<int> met;
+            for (size_t round = 0; round < partners.size(); round++) {
+                if (partners[round] >= 0) {
+                    assert_int_equal(plan.partners(partners[round]).at(round), rank);
+                    assert_true(met.insert(partners[round]).second);
+                }
+            }
+            assert_int_equal(partners[0], rank + 1);
+            assert_in_range(met.size() - 1, hosts <= 16 ? hosts - 1 : 14, std::min(hosts - 1, 15));
+        }
+    }
+}
+
+void the_outlying_host_or_link_is_named(void ** /*state*/)
+{
+    const auto touches = [](const Link &link, const char *host) { return link.from == host || link.to == host; };
+    for (const int hosts : {3, 4, 8}) {
+        assert_text(
+            verdict_on(mesh(hosts, [&](Link &link) { link.megabytes_per_second /= touches(link, "n2") ? 4 : 1; })),
+            "link-slow n2");
+        assert_text(verdict_on(mesh(
+                        hosts, [&](Link &link) { link.state = touches(link, "n3") ? LinkState::hangs : link.state; })),
+                    "link-broken n3");
+    }
+    assert_text(verdict_on(mesh(
+                    8, [&](Link &link) { link.microseconds += touches(link, "n2") && touches(link, "n7") ? 500 : 0; })),
+                "link-slow n2 n7");
+    // Another switch on the way.
+    assert_text(verdict_on(mesh(8,
+                                [](Link &link) {
+                                    link.microseconds *= link.to > "n4" ? 4 : 1;
+                                    link.megabytes_per_second /= link.to > "n4" ? 2 : 1;
+                                })),
+                "");
+}
+
+void a_second_measurement_clears_a_passing_load(void ** /*state*/)
+{
+    Links links = mesh(4, [](Link &link) { link.megabytes_per_second /= link.from == "n1" ? 9 : 1; });
+    merge_links(links, mesh(4, [](Link &link) { link.megabytes_per_second /= link.from == "n2" ? 9 : 1; }));
+    assert_int_equal(links.size(), 6);
+    assert_text(verdict_on(links), "");
+}
+
+void a_diff_has_the_cause_first_and_no_noise(void ** /*state*/)
+{
+    const Report bad = saved_report();
+    Report good = bad;
+    good.findings.clear();
+    good.facts.job.id = "another";
+    good.facts.host.identity = {"1", "2", "3", "4", 5, 6};
+    good.facts.peers.clear();
+    good.facts.host.shm.free /= 2;
+    for (Setting &setting : good.facts.settings) {
+        setting.value += starts_with_any(setting.name, {"PMIX_SERVER", "PMIX_NAMESPACE", "TMPDIR"}) ? "2" : "";
+    }
+    assert_int_equal(find_differences(good, bad).size(), 0);
+
+    find_in(good.facts.settings, [](const Setting &setting) { return setting.name == "UCX_TLS"; })->name =
+        "UCX_RNDV_THRESH";
+    good.facts.host.kernel = "3.10";
+    good.facts.host.memlock.soft = 1;
+    Strings names;
+    for (const Difference &difference : find_differences(good, {"", "", "", bad.facts, {}})) {
+        names.push_back(difference.name);
+    }
+    assert_text(join(names), "UCX_TLS, UCX_RNDV_THRESH, locked memory limit, kernel");
+}
+
+void a_blind_search_starts_gently_and_keeps_the_lists_in_force(void ** /*state*/)
+{
+    Facts facts = saved_report().facts;
+    facts.settings.push_back({"OMPI_MCA_btl", "^openib", Origin::file, "/etc/site.conf", 3});
+    Strings changes;
+    for (const Fix &fix : blind_fixes(facts)) {
+        changes.push_back(describe_change(fix));
+    }
+    assert_text(changes.at(0), "unset UCX_TLS");
+    assert_true(has(changes, "btl=^openib,ofi") && has(changes, "btl=''") && has(changes, "pml=^ucx"));
+    assert_false(contains_any(join(changes), {"doctor", "mca_base", "PMIX_"}));
+}
+
+void a_launch_line_gives_its_variables(void ** /*state*/)
+{
+    const Dictionary expected = {{"OMPI_MCA_pml", "ucx"}, {"A", "b=c"}, {"D", "e"}};
+    assert_true(variables_on_line({"mpirun", "-mca", "pml", "ucx", "-x", "A=b=c", "-x", "B", "--export=ALL,D=e",
+                                   "--mca", "x"}) == expected);
+}
+
+void a_transcript_is_bounded_and_keeps_the_loaders_line(void ** /*state*/)
+{
+    for (const char *line : {"[1,0]<stderr>:./a: error while loading shared libraries: libx.so: cannot open",
+                             "./a: symbol lookup error: ./a: undefined symbol: f",
+                             "3: ./a: /lib/libc.so.6: version `GLIBC_9' not found (required by ./a)"}) {
+        Transcript transcript;
+        for (int i = 0; i < 2000; i++) {
+            transcript.add(i == 1000 ? line : "./a: /data/file: version not found " + std::string(i, 'x'));
+        }
+        assert_text(transcript.loader_error, line);
+        assert_in_range(join(transcript.messages).size(), 1, 200000);
+    }
+}
+
+} // namespace
+} // namespace doctor
+
+int main()
+{
+    using namespace doctor;
+    const CMUnitTest tests[] = {cmocka_unit_test(a_schema_1_report_of_a_real_run_opens),
+                                cmocka_unit_test(a_report_reads_the_same_after_mail_or_an_editor),
+                                cmocka_unit_test(the_json_of_a_summary_is_a_report_with_its_links),
+                                cmocka_unit_test(text_from_a_report_stays_text),
+                                cmocka_unit_test(names_and_addresses_get_the_same_stand_in_everywhere),
+                                cmocka_unit_test(hosts_meet_in_pairs_and_large_jobs_are_sampled),
+                                cmocka_unit_test(the_outlying_host_or_link_is_named),
+                                cmocka_unit_test(a_second_measurement_clears_a_passing_load),
+                                cmocka_unit_test(a_diff_has_the_cause_first_and_no_noise),
+                                cmocka_unit_test(a_blind_search_starts_gently_and_keeps_the_lists_in_force),
+                                cmocka_unit_test(a_launch_line_gives_its_variables),
+                                cmocka_unit_test(a_transcript_is_bounded_and_keeps_the_loaders_line)};
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
+}
