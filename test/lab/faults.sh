@@ -17,7 +17,7 @@ ucx_everywhere() {
 
 # site_line HOST LINE: that host's site file gets one more line. Call it after `hosts`.
 site_line() {
-    { cat "$SITE_FILE" && echo "$2"; } >"site.$1.conf"
+    { cat "$SITE_FILE" && printf '\n%s\n' "$2"; } >"site.$1.conf"
     on "$1" mount --bind "$W/site.$1.conf" "$SITE_FILE"
 }
 

@@ -58,5 +58,7 @@ exec nsenter --target "\$(cat "$W/pid.\$host")" --net --uts --ipc --mount \\
 END
     chmod +x agent
     if on_5; then HOSTS=(--prtemca plm_ssh_agent "$W/agent"); else HOSTS=(--mca plm_rsh_agent "$W/agent"); fi
+    # shellcheck disable=SC2034 # read by expect.sh
+    MOST_COPIES=$1
     HOSTS+=(--host "$list")
 }

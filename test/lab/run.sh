@@ -14,7 +14,7 @@ run_one() {
         touch "$log.passed"
         [ -z "${LAB_SHOW:-}" ] || cat "$log"
     else
-        printf 'FAIL  %s\n%s\n' "$1" "$(sed 's/^/      /' "$log")"
+        printf 'FAIL  %s\n%s\n' "$1" "$(tr -d '\0' <"$log" | sed 's/^/      /')"
         touch "$log.failed"
     fi
 }

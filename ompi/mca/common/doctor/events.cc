@@ -68,7 +68,8 @@ void name_places(const std::string &launcher_job)
     Session &state = session();
     Job &job = state.facts.job;
     job.id = job.id.empty() ? launcher_job : job.id;
-    const char *folder = launcher_job.empty() ? getenv("PMIX_SERVER_TMPDIR") : doctor_job_folder();
+    const bool is_stranded = job.size < job.launcher_size && job.size <= 1;
+    const char *folder = launcher_job.empty() || is_stranded ? getenv("PMIX_SERVER_TMPDIR") : doctor_job_folder();
     state.meeting_place.assign("");
     if (folder != nullptr) {
         state.meeting_place << folder << "/doctor." << hash_text(text_of(getenv("PMIX_NAMESPACE"))) % 100000 << ".";
@@ -96,9 +97,17 @@ void name_places(const std::string &launcher_job)
         << static_cast<unsigned long long>(getpid()) << "." << static_cast<unsigned long long>(time.tv_nsec);
 }
 
-Strings settings_files()
+// 5.0's mpirun reads the files itself, to spare the home folder a visit from every rank. So of the ranks
+// only the first reads them at once, and any other when it has something to report.
+Strings settings_files(Job &job)
 {
-    Strings files;
+    if (getenv("OPAL_USER_PARAMS_GIVEN") != nullptr && getenv("HOME") != nullptr) {
+        job.launcher_files.push_back(text_of(getenv("HOME")) + "/.openmpi/mca-params.conf");
+    }
+    if (getenv("OPAL_SYS_PARAMS_GIVEN") != nullptr) {
+        job.launcher_files.push_back(job.prefix + "/etc/openmpi-mca-params.conf");
+    }
+    Strings files = job.launcher_rank == 0 ? job.launcher_files : Strings{};
     for (const char *variable : {"mca_base_envar_file_prefix", "mca_base_param_files"}) {
         for (const std::string &path : split(registered_value(variable).value_or(""), ",:")) {
             add_unique(files, path);
@@ -125,8 +134,8 @@ void gather_first_facts()
     facts.job.prefix = doctor_install_prefix();
     probe_launcher(environ, facts);
     probe_process(machine, facts);
-    probe_settings(machine, environ, settings_files(), registered_value("mca_base_override_param_file").value_or(""),
-                   facts);
+    probe_settings(machine, environ, settings_files(facts.job),
+                   registered_value("mca_base_override_param_file").value_or(""), facts);
     probe_loaded_libraries(facts);
     read_options();
 }

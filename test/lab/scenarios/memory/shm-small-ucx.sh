@@ -4,6 +4,6 @@
 
 ucx_everywhere
 mount -o remount,size=64k /dev/shm
-launch -np 2 --mca pml ucx --mca btl self "${APP[@]}" big
+launch -np 2 --mca pml ucx -x UCX_TLS=self,posix --mca btl self "${APP[@]}" big
 expect error shm-unusable /dev/shm
 expect_fix_works

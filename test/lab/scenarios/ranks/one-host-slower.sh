@@ -6,4 +6,4 @@
 hosts 3 2
 site_line node3 'btl = self,tcp'
 launch -np 6 "${APP[@]}"
-expect warning ranks-differ 'ranks 4-5 on node3' 'no shared memory'
+MOST_COPIES=1 expect warning ranks-differ 'ranks 4-5 on node3' 'no shared memory'

@@ -10,5 +10,5 @@ LIMIT=120
 for odd in 7 1; do
     echo "[ \$(uname -n) != node$odd ] || export OMPI_MCA_pml=ob1" >per-rank
     launch -np 16 "${APP[@]}"
-    expect error ranks-differ "on node$odd chose pml ob1" 'the other 15 chose pml ucx'
+    MOST_COPIES=1 expect error ranks-differ "on node$odd chose pml ob1" 'the other 15 chose pml ucx'
 done

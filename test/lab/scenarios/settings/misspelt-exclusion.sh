@@ -8,3 +8,7 @@ expect warning unknown-component 'excludes nothing'
 expect_fix_works
 launch -np 2 --mca btl ^usnic,smcuda,openib --mca btl_openib_allow_ib 1 --mca coll_hcoll_enable 0 --mca io ompio "${APP[@]}"
 expect_healthy
+# Hosts that are set up alike leave the message to the first.
+hosts 3
+launch -np 3 --mca btl ^VADER "${APP[@]}"
+MOST_COPIES=1 expect warning unknown-component

@@ -6,4 +6,4 @@ ucx_everywhere
 hosts 2
 for host in node1 node2; do firewall $host 'tcp dport 20000-20100'; done
 launch_hanging -np 2 -x UCX_TCP_PORT_RANGE=20000-20100 "${APP[@]}"
-MOST_COPIES=2 expect error connection-blocked firewall
+expect error connection-blocked firewall

@@ -5,5 +5,5 @@
 hosts 2
 for host in node1 node2; do firewall $host 'tcp dport 1024-9999'; done
 launch_hanging -np 2 --mca pml ob1 "${APP[@]}"
-MOST_COPIES=2 expect error connection-blocked firewall
+expect error connection-blocked firewall
 expect_fix_works

@@ -6,5 +6,5 @@ hosts 2
 bridge node1 172.17.0.1
 bridge node2 172.17.0.2
 launch_hanging -np 2 --mca pml ob1 "${APP[@]}" big
-MOST_COPIES=2 expect error address-unroutable docker0
+expect error address-unroutable docker0
 expect_fix_works

@@ -66,7 +66,8 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context *context, void *argument)
     if (frames.reached_fault && address != nullptr) {
         frames.add(address);
     }
-    return ++frames.depth < 64 && frames.files.size() < 10 ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return ++frames.depth < 64 && frames.files.size() < 10 && frames.files.back() != "(program)" ? _URC_NO_REASON
+                                                                                                 : _URC_END_OF_STACK;
 }
 
 [[noreturn]] void examine_in_copy(const Crash &crash)
@@ -229,7 +230,7 @@ void report_crash(int signal, const siginfo_t &info, void *context)
     }
     // A later crash may be the application's own, which must not be held up.
     if (in_init) {
-        election.await_members();
+        election.await_members(false);
         hold_back();
     }
     if (run_copy({signal, info.si_addr, instruction, &election}) == 1 && !state.activity.component.empty()) {

@@ -9,7 +9,6 @@
 namespace doctor {
 namespace {
 
-constexpr double members_patience = 0.3;
 constexpr double speaker_patience = 8;
 constexpr double poll_interval = 0.005;
 // mpirun gives the other ranks a second between the first abort and SIGTERM.
@@ -23,7 +22,8 @@ std::atomic<size_t> own_claim_count{0};
 FixedText<PATH_MAX> marker(unsigned long long key)
 {
     FixedText<PATH_MAX> path;
-    if (!session().meeting_place.empty() && session().facts.job.local_size > 1) {
+    if (!session().meeting_place.empty() &&
+        std::max(session().facts.job.local_size, session().facts.job.launcher_size) > 1) {
         path << session().meeting_place.view() << key;
     }
     return path;
@@ -76,7 +76,7 @@ bool Election::is_member(int rank) const
            (!folder_.empty() && exists(inside("rank", static_cast<unsigned long long>(rank))));
 }
 
-void Election::await_members() const
+void Election::await_members(bool job_goes_on) const
 {
     const std::vector<int> &ranks = session().local_ranks;
     size_t present = 0;
@@ -87,7 +87,7 @@ void Election::await_members() const
             }
             return folder_.empty() || present == ranks.size();
         },
-        members_patience);
+        job_goes_on ? 0.3 : 1.5);
 }
 
 void Election::finish() const

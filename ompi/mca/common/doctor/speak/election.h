@@ -16,7 +16,7 @@ public:
 
     bool won() const { return won_; }
     // For the winner: gives the other local ranks a moment to stand too.
-    void await_members() const;
+    void await_members(bool job_goes_on) const;
     bool is_member(int rank) const;
     void finish() const;
     // For a rank that lost and is about to abort, which would get the speaker killed.

@@ -3,6 +3,7 @@
 #include "facts/expectation.h"
 #include "facts/queries.h"
 #include "probes/probes.h"
+#include "probes/settings.h"
 #include "rules/engine.h"
 #include "session.h"
 #include "speak/bounded.h"
@@ -63,7 +64,9 @@ void add_failure(Failure failure, Facts &facts)
         failure.step = session().initialising ? activity.step : Step::run;
         failure.framework = activity.framework.view();
         failure.component = activity.component.view();
-        failure.what = activity.file != nullptr ? activity.file : failure.what;
+        const Candidate *loading =
+            activity.file != nullptr ? find_candidate(facts, failure.framework, failure.component) : nullptr;
+        failure.what = loading != nullptr ? loading->file : failure.what;
     } else if (failure.step == Step::add_procs) {
         failure.component = winner_name(facts, "pml");
     }
@@ -110,6 +113,7 @@ void gather_costly_facts(Facts &facts, bool is_wrong)
     if (is_wrong) {
         probe_bounded(facts, "the files that did not load", probe_patience, [](Facts &f) {
             make_room_for_descriptors();
+            trace_to_launcher_files(Machine(), f);
             probe_files(Machine(), f);
         });
     }
@@ -178,7 +182,7 @@ void consult(const Facts &facts, const Findings &first_sight, Urgency urgency, b
     }
     const Election election(hash_text(symptom));
     if (election.won()) {
-        election.await_members();
+        election.await_members(urgency != Urgency::about_to_abort || facts.phase == Phase::running);
         speak(facts, election, urgency, is_wrong);
         election.finish();
     } else if (urgency == Urgency::about_to_abort || has_severity(first_sight, Severity::error)) {

@@ -52,6 +52,12 @@ int index_of(std::string_view framework, std::string_view name)
     return candidate != nullptr ? static_cast<int>(candidate - session().facts.candidates.data()) : no_candidate;
 }
 
+// The repository keeps a file's path without its suffix.
+std::string with_suffix(const char *path)
+{
+    return path + std::string(ends_with(path, ".so") ? "" : ".so");
+}
+
 // The list that Open MPI really uses may also have come through MPI_T, or from a file that the doctor cannot see.
 void adopt_selection(const char *name, const char *selection)
 {
@@ -91,10 +97,10 @@ void enrol(int tag, bool already_loaded)
         Candidate &candidate = facts.candidates.emplace_back();
         candidate.framework = name;
         candidate.name = component.name;
-        candidate.file = component.file != nullptr ? component.file : "";
+        candidate.file = component.file != nullptr ? with_suffix(component.file) : "";
         candidate.fate = list.allows(candidate.name) ? Fate::not_asked : Fate::excluded;
         if (already_loaded && !component.in_memory && candidate.fate == Fate::not_asked) {
-            candidate.load_error = load_error_of(component.file);
+            candidate.load_error = load_error_of(candidate.file.c_str());
             candidate.fate = candidate.load_error.empty() ? candidate.fate : Fate::not_loaded;
         }
     }
@@ -149,7 +155,7 @@ int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, ch
     int index = no_candidate;
     guarded([&] {
         const Candidate *candidate =
-            find_in(state.facts.candidates, [&](const Candidate &c) { return c.file == path; });
+            find_in(state.facts.candidates, [&](const Candidate &c) { return c.file == with_suffix(path); });
         index = candidate != nullptr ? index_of(candidate->framework, candidate->name) : no_candidate;
         begin_activity(Step::load, std::string(state.activity.framework.view()), index);
         state.activity.file = path;

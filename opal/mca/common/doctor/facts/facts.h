@@ -26,6 +26,7 @@ struct Job {
     int launcher_rank = 0; // by the launcher's own variables
     int launcher_size = 0;
     int launcher_uid = -1;        // as the PMIx server states it
+    Strings launcher_files;       // settings files that it read in the ranks' stead
     Strings launcher_variables;   // the names of all that it set
     bool has_remote_shell = true; // ssh or rsh is on PATH
     std::string ranks;            // the ranks of this host that these facts stand for

@@ -55,7 +55,7 @@ DOCTOR_FIELDS(MissingImport, symbol, file)
 DOCTOR_FIELDS(FileCheck, path, flaw, detail)
 DOCTOR_FIELDS(LibrarySearch, name, symbol, searched, on_path, copies)
 DOCTOR_FIELDS(Job, id, open_mpi, prefix, launcher, ancestors, rank, size, local_size, launcher_rank, launcher_size,
-              launcher_uid, launcher_variables, has_remote_shell, ranks, thread_multiple, expect)
+              launcher_uid, launcher_files, launcher_variables, has_remote_shell, ranks, thread_multiple, expect)
 DOCTOR_FIELDS(Peer, ranks, count, hosts, local, pml, mtl, provider, btls, transports, lacks_shm, passed_over, settings,
               origins, libraries, ports, interfaces, identity, memlock)
 DOCTOR_FIELDS(Link, from, to, state, microseconds, megabytes_per_second)

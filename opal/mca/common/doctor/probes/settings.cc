@@ -13,8 +13,8 @@ bool is_launcher_plumbing(std::string_view name)
 {
     return name != "orte_precondition_transports" &&
            (starts_with_any(name, {"orte_", "ess", "prte_", "SOURCE_", "shmem_RUNTIME"}) ||
-            is_one_of(name, {"initial_wdir", "num_procs", "doctor_receipts", "cpu_type", "num_restarts", "pmix",
-                             "mpi_oversubscribe"}));
+            is_one_of(name, {"initial_wdir", "num_procs", "doctor_receipts", "PREFIXES", "cpu_type", "num_restarts",
+                             "pmix", "mpi_oversubscribe"}));
 }
 
 bool bears_on_mpi(std::string_view name)
@@ -90,6 +90,22 @@ void probe_settings(const Machine &machine, const char *const *environment, cons
     }
     for (const std::string &path : files) {
         add_file(machine, path, Origin::file, facts);
+    }
+}
+
+void trace_to_launcher_files(const Machine &machine, Facts &facts)
+{
+    for (const std::string &path : facts.job.launcher_files) {
+        for (const Setting &line :
+             parse_settings_file(machine.read(path, settings_file_limit).value_or(""), path).settings) {
+            for (Setting &setting : facts.settings) {
+                if (setting.origin == Origin::environment && setting.name == line.name && setting.value == line.value) {
+                    setting.origin = Origin::file;
+                    setting.file = path;
+                    setting.line = line.line;
+                }
+            }
+        }
     }
 }
 

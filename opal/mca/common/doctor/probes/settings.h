@@ -19,6 +19,9 @@ SettingsFile parse_settings_file(std::string_view text, const std::string &path)
 void probe_settings(const Machine &machine, const char *const *environment, const Strings &files,
                     const std::string &override_file, Facts &facts);
 
+// Finds the file and line of settings that the launcher read from a file and passed on as variables.
+void trace_to_launcher_files(const Machine &machine, Facts &facts);
+
 // Marks the MCA settings that are not among the registered names, and finds what they resemble.
 void match_registry(const Strings &registered, Facts &facts);
 

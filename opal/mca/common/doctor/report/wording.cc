@@ -48,7 +48,8 @@ void spell_out_for_mpirun(Fix &fix, const Facts &facts)
     Strings replaced;
     Strings maybe_replaced;
     const bool saw_command_line = any_in(facts.job.ancestors, [](const std::string &program) {
-        return starts_with_any(base_name(program), {"mpirun", "mpiexec", "orterun", "prterun"});
+        return starts_with_any(base_name(program), {"mpirun", "mpiexec", "orterun", "prterun"}) ||
+               base_name(program) == "prte";
     });
     const auto note_old = [&](const std::string &variable) {
         const Setting *old = find_setting(facts, variable);

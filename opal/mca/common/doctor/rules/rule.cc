@@ -99,7 +99,9 @@ bool failure_lies_with(const Facts &facts, const Candidate &candidate)
 
 Severity cost_of_losing(const Facts &facts, const Candidate &candidate)
 {
-    if (failure_lies_with(facts, candidate)) {
+    const bool only_path = label(candidate) == "btl tcp" && dropped_out(&candidate) &&
+                           would_have_served(facts, candidate) && !started(find_candidate(facts, "btl", "ofi"));
+    if (only_path || failure_lies_with(facts, candidate)) {
         return Severity::error;
     }
     if (facts.phase == Phase::survey) {

@@ -39,8 +39,7 @@ static void judge_list(const Facts &facts, const Setting &setting, Diagnoses &ou
             const bool usable = is_usable_name(facts, framework, name);
             const std::string better = usable ? name : meant_component(facts, framework, name);
             // Sites exclude what other builds have, and "^sm" of 4.1 means just what it says.
-            if (list.excludes && name == given &&
-                (better.empty() || find_candidate(facts, framework, name) != nullptr)) {
+            if (list.excludes && name == given && (better.empty() || exists_elsewhere(name))) {
                 add_unique(mended.names, name);
                 continue;
             }
