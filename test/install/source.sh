@@ -93,7 +93,8 @@ debug_layout_is_kept_apart() {
 
 configure_names_what_is_missing() {
     unpack_dist source
-    local configure=(source/configure "${QUICK[@]}" CPPFLAGS="-I$PWD/hidden")
+    # Without ccache, which would not notice that a header has been hidden since.
+    local configure=(source/configure CPPFLAGS="-I$PWD/hidden")
     hide nlohmann/json.hpp fmt/args.h CLI/CLI.hpp
     refuses 'install nlohmann-json3-dev' "${configure[@]}"
     says 'install libfmt-dev'

@@ -60,18 +60,15 @@ one_line_turns_it_on_for_everyone() {
 }
 
 builds_beside_the_tree() {
-    local here=$PWD
     make -C "$tree/ompi/mca/pml/doctor" uninstall
     same "$(find "$prefix" -name '*doctor*' ! -type d)" ''
-    mkdir source
-    (cd "$TOP" && git ls-files --cached --others --exclude-standard | tar -cf - -T -) | tar -C source -xf -
-    (
-        cd source
-        ./autogen.sh
-        ./configure --with-openmpi-source="$tree" --enable-install-in-openmpi --prefix="$here/tool" CXXFLAGS=-O0
-        make install
-    )
-    rm -rf source
+    mkdir src
+    (cd "$TOP" && git ls-files --cached --others --exclude-standard | tar -cf - -T -) | tar -C src -xf -
+    src/autogen.sh
+    src/configure --with-openmpi-source="$tree" --enable-install-in-openmpi --prefix="$PWD/tool" --enable-werror \
+        CFLAGS=-O0 CXXFLAGS=-O0
+    make install
+    rm -rf src ompi opal
     is_a_good_guest "$prefix/lib/openmpi/mca_pml_doctor.so"
     diagnoses :
 }
