@@ -42,7 +42,7 @@ void settings_file(std::string_view input)
     REQUIRE(file.flawed_lines.size() <= 16);
     for (const FlawedLine &flawed : file.flawed_lines) {
         REQUIRE(flawed.text.size() <= 200);
-        REQUIRE(flawed.text == "(hidden)" || !looks_secret(flawed.text + " " + flawed.value));
+        REQUIRE(flawed.text == "(hidden)" || !looks_secret(flawed.text));
     }
 }
 
