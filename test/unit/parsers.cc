@@ -86,6 +86,16 @@ void ranges_have_their_short_forms(void ** /*state*/)
     assert_text(join(fold_hosts({"n09", "n10", "n08", "login", "n12"})), "login, n[08-10,12]");
 }
 
+void a_misspelt_name_finds_its_nearest(void ** /*state*/)
+{
+    const Strings known = {"btl_tcp_if_exclude", "btl_tcp_if_include", "ob1"};
+    for (const char *slip : {"btl_tcp_if_inclde", "blt_tcp_if_includes", "BTL_TCP_IF_INCLUDE", "btl_tcp_if_inxlude"}) {
+        assert_text(nearest_name(slip, known), "btl_tcp_if_include");
+    }
+    assert_text(nearest_name("obl", known), "ob1");
+    assert_text(nearest_name("oxl", known) + nearest_name("btl_tcp_include", known) + nearest_name("", known), "");
+}
+
 void a_shell_reads_each_word_back(void ** /*state*/)
 {
     for (const std::string text : {"", "a b", "it's", "$(x) `y` \\", "\r\n\x1b\xff'", "tcp;ofi_rxm", "~", "*"}) {
@@ -129,6 +139,7 @@ int main()
                                      cmocka_unit_test(a_flood_keeps_the_first_errors),
                                      cmocka_unit_test(a_full_record_keeps_the_winner),
                                      cmocka_unit_test(ranges_have_their_short_forms),
+                                     cmocka_unit_test(a_misspelt_name_finds_its_nearest),
                                      cmocka_unit_test(a_shell_reads_each_word_back),
                                      cmocka_unit_test(bad_reports_are_refused_by_cause)};
     std::vector<Property> properties = all_properties();

@@ -50,11 +50,26 @@ int find_memory(dl_phdr_info *file, size_t /*size*/, void *context)
     return static_cast<int>(lookup.memory != Memory::outside_any_file);
 }
 
+// Slots come file by file, so the last file is tried first, unless something has been unloaded since.
+int find_memory_quickly(dl_phdr_info *file, size_t size, void *context)
+{
+    static dl_phdr_info last_file{};
+    const bool is_first_file = file->dlpi_name[0] == '\0';
+    if (is_first_file && last_file.dlpi_subs == file->dlpi_subs && find_memory(&last_file, size, context) != 0) {
+        return 1;
+    }
+    const int found = find_memory(file, size, context);
+    if (found != 0) {
+        last_file = *file;
+    }
+    return found;
+}
+
 // Changes the slot only if it still exists and still holds `expected`.
 bool exchange_slot(const Patch &patch, void *expected, void *value)
 {
     Lookup lookup{reinterpret_cast<uintptr_t>(patch.slot), Memory::outside_any_file};
-    dl_iterate_phdr(find_memory, &lookup);
+    dl_iterate_phdr(find_memory_quickly, &lookup);
     if ((lookup.memory == Memory::outside_any_file && patch.lifetime != Lifetime::call) || *patch.slot != expected) {
         return false;
     }

@@ -19,27 +19,23 @@ std::string shift_case(std::string_view text, char from, char to)
     return result;
 }
 
-// Counts a swap of neighbours as one edit, since that is the commonest slip.
-size_t edit_distance(std::string_view a, std::string_view b)
+// Ignores case, and counts a swap of neighbours as one edit, since that is the commonest slip. Every job compares
+// some names with all that are registered, so this gives up early and allocates nothing.
+bool within_edits(std::string_view a, std::string_view b, size_t edits) // NOLINT(misc-no-recursion)
 {
-    std::vector<size_t> older(b.size() + 1);
-    std::vector<size_t> last(b.size() + 1);
-    std::vector<size_t> row(b.size() + 1);
-    for (size_t j = 0; j <= b.size(); j++) {
-        last[j] = j;
+    const auto same = [](char x, char y) {
+        return x == y || ((x ^ y) == 0x20 && (x | 0x20) >= 'a' && (x | 0x20) <= 'z');
+    };
+    while (!a.empty() && !b.empty() && same(a[0], b[0])) {
+        a.remove_prefix(1);
+        b.remove_prefix(1);
     }
-    for (size_t i = 1; i <= a.size(); i++) {
-        row[0] = i;
-        for (size_t j = 1; j <= b.size(); j++) {
-            row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-                row[j] = std::min(row[j], older[j - 2] + 1);
-            }
-        }
-        older.swap(last);
-        last.swap(row);
+    if (a.empty() || b.empty() || edits == 0 || a.size() > b.size() + edits || b.size() > a.size() + edits) {
+        return (a.empty() || b.empty()) && a.size() + b.size() <= edits;
     }
-    return last[b.size()];
+    const bool swapped = a.size() > 1 && b.size() > 1 && same(a[0], b[1]) && same(a[1], b[0]);
+    return within_edits(a.substr(1), b.substr(1), edits - 1) || within_edits(a.substr(1), b, edits - 1) ||
+           within_edits(a, b.substr(1), edits - 1) || (swapped && within_edits(a.substr(2), b.substr(2), edits - 1));
 }
 
 struct Character {
@@ -90,7 +86,7 @@ std::string escape(char byte)
 
 bool starts_with(std::string_view text, std::string_view prefix)
 {
-    return text.substr(0, prefix.size()) == prefix;
+    return prefix.empty() || (!text.empty() && text[0] == prefix[0] && text.substr(0, prefix.size()) == prefix);
 }
 
 bool starts_with_any(std::string_view text, Choices prefixes)
@@ -255,15 +251,11 @@ bool version_below(std::string_view version, std::string_view bound)
 
 std::string nearest_name(std::string_view name, const Strings &known)
 {
-    const std::string wanted = lower(name);
-    size_t best = wanted.size() < 6 ? 2 : 3;
+    size_t best = name.size() < 6 ? 2 : 3;
     std::string nearest;
     for (const std::string &other : known) {
-        if (other.size() + best <= wanted.size() || wanted.size() + best <= other.size()) {
-            continue;
-        }
-        if (const size_t distance = edit_distance(wanted, lower(other)); distance < best) {
-            best = distance;
+        while (best > 0 && within_edits(name, other, best - 1)) {
+            best--;
             nearest = other;
         }
     }
