@@ -60,6 +60,8 @@ libdoctor_core_la_SOURCES = \
     rules/hardware.cc \
     rules/hardware.h \
     rules/links/outliers.h \
+    rules/lost_port.cc \
+    rules/lost_port.h \
     rules/rule.cc \
     rules/rule.h \
     support/fixed_text.h \

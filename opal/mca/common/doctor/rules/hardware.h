@@ -5,26 +5,6 @@
 
 namespace doctor::rules {
 
-// What keeps a port from being used, in the order in which a program meets them.
-enum class Obstacle { port_down, no_access, no_ucx_module, no_provider, wrong_gid, none };
-
-// A port that the job wanted and did not get.
-struct LostPort {
-    const RdmaDevice *device = nullptr;
-    const RdmaPort *port = nullptr;
-    Obstacle obstacle = Obstacle::none;
-    Severity severity = Severity::note;
-    const Candidate *user = nullptr; // the component that looked for it, if one did
-    Quote complaint;
-};
-
-// Of the ports that the settings allow, the one nearest to working: an uncabled second port explains nothing.
-LostPort find_lost_port(const Facts &facts);
-// Starts its diagnosis, with the words {device} and {port}.
-Diagnosis &report_lost_port(const LostPort &lost, const Facts &facts, Diagnoses &out);
-// Adds the ways to get the job running while the port stays as it is.
-void work_around(const LostPort &lost, const Facts &facts, Diagnosis &diagnosis);
-
 std::string port_name(const RdmaDevice &device, const RdmaPort &port); // "mlx5_0:1"
 bool is_omnipath(const RdmaDevice &device);
 // The network devices that pml ucx found, such as "mlx5_0:1" and "eth0".
@@ -32,6 +12,12 @@ Strings ucx_network_devices(const Candidate &ucx, bool only_rdma);
 // The name under which libibverbs knows the device's provider, or empty for a make that is not known here.
 std::string verbs_provider_of(const RdmaDevice &device);
 
+// Whether a name in UCX_TLS stands for an RDMA transport.
+bool names_rdma(std::string_view ucx_transport);
+// The setting that names libfabric's providers, if any.
+const Setting *provider_list(const Facts &facts);
+// Whether a setting lists names, all of which pass the test.
+bool lists_only(const Setting *setting, bool (*test)(std::string_view));
 // Whether it is the user's own setting, and not the site's.
 bool is_users_own(const Setting *setting);
 // Whether the user's own settings rule out every RDMA path.
@@ -43,6 +29,8 @@ bool says_out_of_resources(std::string_view text);
 
 // mtl ofi and btl ofi, in that order, as far as they are there.
 std::vector<const Candidate *> ofi_candidates(const Facts &facts);
+// As fix_by_excluding, but also leaves out btl ofi if ob1 would get to the same card through it.
+void fix_by_leaving_card(Diagnosis &diagnosis, const Facts &facts, const Candidate &candidate);
 // Whether one of the files on the stack of a crash has one of these in its name.
 bool crashed_through(const Facts &facts, Choices names);
 bool is_switched_on(std::string_view value);

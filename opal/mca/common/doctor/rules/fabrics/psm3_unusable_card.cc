@@ -21,7 +21,7 @@ void psm3_unusable_card(const Facts &facts, Diagnoses &out)
         if (memlock_is_low(facts)) {
             d.evidence("memlock", {{"limit", byte_size(facts.host.memlock.soft)}});
         }
-        fix_by_excluding(d, facts, *ofi);
+        fix_by_leaving_card(d, facts, *ofi);
     }
 }
 

@@ -25,7 +25,7 @@ void slingshot_no_vni(const Facts &facts, Diagnoses &out)
             d.evidence("unset");
         }
         if (!spans_hosts(facts)) {
-            fix_by_excluding(d, facts, *ofi);
+            fix_by_leaving_card(d, facts, *ofi);
         }
         if (facts.job.launcher == Launcher::mpirun) {
             const std::string option = is_series_5(facts) ? "--prtemca" : "--mca";

@@ -14,15 +14,15 @@ static bool could_not_open_psm2(const Candidate &candidate)
 void psm2_contexts_exhausted(const Facts &facts, Diagnoses &out)
 {
     int contexts = 0;
-    int free_contexts = 0;
+    bool some_free = false;
     for (const RdmaDevice &device : facts.host.rdma) {
         if (device.contexts > 0 && any_in(device.ports, [](const RdmaPort &port) { return port.state == "ACTIVE"; })) {
             contexts += device.contexts;
-            free_contexts += device.free_contexts != 0 ? 1 : 0;
+            some_free = some_free || device.free_contexts != 0;
         }
     }
     // Those errors have many causes, so only the driver's own count is proof.
-    if (contexts == 0 || free_contexts > 0) {
+    if (contexts == 0 || some_free) {
         return;
     }
     const Candidate *victim = nullptr;

@@ -1,5 +1,5 @@
-// PSM2 keeps jobs apart by a key that the launcher is to provide. 5.0's mpirun does not unless its PMIx has the
-// Omni-Path plugin, but the variable of 4.1 is still read (Open MPI 5.0.7, ompi/mca/mtl/psm2/mtl_psm2.c).
+// PSM2 keeps jobs apart by a key that the launcher is to provide. 5.0's mpirun may give none, but the variable
+// of 4.1 is still read (Open MPI 5.0.7, ompi/mca/mtl/psm2/mtl_psm2.c).
 #include "rules/hardware.h"
 
 namespace doctor::rules {

@@ -50,17 +50,22 @@ static void fix_the_limit(const Facts &facts, Diagnosis &d)
 void memlock_too_low(const Facts &facts, Diagnoses &out)
 {
     const Limit &limit = facts.host.memlock;
-    if (limit.soft < 0 || facts.host.rdma.empty()) {
+    const bool programs_own_error =
+        facts.failure.kind == FailureKind::call_failed &&
+        !starts_with_any(facts.failure.error,
+                         {"MPI_ERR_OTHER", "MPI_ERR_INTERN", "MPI_ERR_UNKNOWN", "MPI_ERR_NO_MEM", "MPI_ERR_WIN"});
+    if (limit.soft < 0 || facts.host.rdma.empty() || programs_own_error) {
         return;
     }
     const Quote said = refusal_to_lock(facts);
-    const bool inferred = !said && verbs_call_failed(facts);
+    const bool inferred = verbs_call_failed(facts);
     const bool at_risk = uses_rdma(facts) || (facts.phase == Phase::survey && !active_rdma_ports(facts).empty());
     if (!said && !inferred && !(memlock_is_low(facts) && at_risk)) {
         return;
     }
     const Candidate *mtl = pml_is(facts, "cm") ? winner(facts, "mtl") : nullptr;
-    const Candidate *user = said.candidate != nullptr ? said.candidate : (mtl != nullptr ? mtl : winner(facts, "pml"));
+    const Candidate *user =
+        said.candidate != nullptr && !inferred ? said.candidate : (mtl != nullptr ? mtl : winner(facts, "pml"));
     Severity severity = Severity::note;
     if (inferred || (said && said.candidate == nullptr)) {
         severity = failed(facts) ? Severity::error : Severity::warning;
@@ -84,11 +89,11 @@ void memlock_too_low(const Facts &facts, Diagnoses &out)
     }
     const bool needs_no_card = user == mtl && !spans_hosts(facts);
     if (needs_no_card) {
-        fix_by_excluding(d.evidence("one-host"), facts, *user);
+        fix_by_leaving_card(d.evidence("one-host"), facts, *user);
     }
     fix_the_limit(facts, d);
     if (!needs_no_card && severity == Severity::error) {
-        fix_by_excluding(d, facts, *user);
+        fix_by_leaving_card(d, facts, *user);
     }
 }
 

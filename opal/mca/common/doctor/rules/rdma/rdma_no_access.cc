@@ -1,5 +1,5 @@
 // The kernel lists a card, but this process cannot open the file through which verbs reaches it.
-#include "rules/hardware.h"
+#include "rules/lost_port.h"
 
 namespace doctor::rules {
 

@@ -1,5 +1,5 @@
 // libibverbs passes over a card, in silence, if it has no plugin for that make.
-#include "rules/hardware.h"
+#include "rules/lost_port.h"
 
 namespace doctor::rules {
 

@@ -1,5 +1,5 @@
 // The port that the job needs has no link, or has one that no subnet manager has set up.
-#include "rules/hardware.h"
+#include "rules/lost_port.h"
 
 namespace doctor::rules {
 

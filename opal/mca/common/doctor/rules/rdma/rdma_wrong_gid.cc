@@ -1,5 +1,5 @@
 // UCX drops a port whose chosen address (GID) is an empty entry of its table.
-#include "rules/hardware.h"
+#include "rules/lost_port.h"
 
 namespace doctor::rules {
 

@@ -1,6 +1,6 @@
 // UCX's verbs transports are a module, which it skips without a word if the file is absent or does not load
 // (UCX 1.13.1, ucs/sys/module.c).
-#include "rules/hardware.h"
+#include "rules/lost_port.h"
 
 namespace doctor::rules {
 
