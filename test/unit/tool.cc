@@ -149,6 +149,13 @@ void the_outlying_host_or_link_is_named(void ** /*state*/)
     assert_text(verdict_on(mesh(
                     8, [&](Link &link) { link.microseconds += touches(link, "n2") && touches(link, "n7") ? 500 : 0; })),
                 "link-slow n2 n7");
+    // n5's links to the slow n2 do not count against it.
+    const Links two_faults = mesh(8, [&](Link &link) {
+        link.megabytes_per_second /= touches(link, "n2") || (link.from == "n5" && link.to > "n5") ? 9 : 1;
+    });
+    assert_true(starts_with(judge_links(two_faults, {}).at(0).headline, "Messages to and from n2 are"));
+    const Links all_blocked = mesh(3, [](Link &link) { link.state = LinkState::hangs; });
+    assert_true(contains(judge_links(all_blocked, {}).at(0).headline, "most of the hosts"));
     // Another switch on the way.
     assert_text(verdict_on(mesh(8,
                                 [](Link &link) {

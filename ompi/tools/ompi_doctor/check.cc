@@ -4,8 +4,9 @@
 #include "launch_failure.h"
 #include "locality.h"
 #include "probe/job.h"
-#include "probes/machine.h"
+#include "probes/probes.h"
 #include "report/text.h"
+#include "rules/engine.h"
 #include "scratch.h"
 #include "terminal.h"
 
@@ -16,7 +17,7 @@ namespace {
 
 constexpr int most_measurements = 3;
 
-// ompi_info loads every allowed component, also those that a job of one process never comes to.
+// The plugin's view from ompi_info, which it has even if no MPI process can start.
 std::optional<Report> survey(const Install &install, double seconds)
 {
     const Scratch folder;
@@ -49,20 +50,44 @@ void quote_launcher(const ProbeResult &result, Summary &summary)
     }
 }
 
+// A component that cannot load is a note to a job that does without it, but a flaw in an install.
+Findings flaws_of_install(Facts facts)
+{
+    facts.phase = Phase::survey;
+    facts.failure = {};
+    facts.files.clear();
+    facts.searches.clear();
+    probe_files(Machine(), facts);
+    Findings flaws;
+    for (const Finding &finding : diagnose(facts, ignored_codes(facts))) {
+        if (find_topic(finding.code).value_or(Topic{}).family == "loading") {
+            flaws.push_back(finding);
+        }
+    }
+    return flaws;
+}
+
+// Of two findings on one subject the graver stays.
+void add_findings(Findings &findings, const Findings &more)
+{
+    for (const Finding &finding : more) {
+        Finding *known = find_in(findings, [&](const Finding &one) { return one.subject == finding.subject; });
+        if (known == nullptr) {
+            findings.push_back(finding);
+        } else if (known->severity < finding.severity) {
+            *known = finding;
+        }
+    }
+}
+
 Summary check_this_host(ProbeJob &job, const ProbeOptions &options)
 {
     show_progress("Starting one MPI process");
     const ProbeResult result = job.run();
     Summary summary = gather(result).finish();
     const auto surveyed = survey(job.install, options.patience);
-    for (const Finding &finding : surveyed ? surveyed->findings : Findings{}) {
-        Finding *known = find_in(summary.findings, [&](const Finding &one) { return one.subject == finding.subject; });
-        if (known == nullptr) {
-            summary.findings.push_back(finding);
-        } else if (known->severity < finding.severity) {
-            *known = finding;
-        }
-    }
+    add_findings(summary.findings, flaws_of_install(summary.facts));
+    add_findings(summary.findings, surveyed ? surveyed->findings : Findings{});
     for (Finding &finding : summary.findings) {
         finding.ranks.clear();
     }

@@ -10,11 +10,16 @@
 #include <cmath>
 #include <list>
 #include <sched.h>
+#include <sys/prctl.h>
 
 namespace doctor {
 namespace {
 
 enum Tag { greeting, ready, small, large };
+
+// The first byte of a measured message tells its receiver how to wait for the next. Spinning is fastest on an idle
+// host, and dozing on a busy one, where a process that wakes up gets a core sooner than one that gave it away.
+enum Pace : char { stop, dozing, spinning };
 
 struct Series {
     Tag tag;
@@ -53,7 +58,7 @@ public:
         const double deadline = seconds_now() + seconds;
         std::vector<int> answered;
         for (size_t i = 0; i < peers.size(); i++) {
-            if (!await(requests[i], deadline - seconds_now(), true)) {
+            if (!await(requests[i], deadline - seconds_now(), dozing)) {
                 tell(peers[i], {"", "", LinkState::hangs});
             } else if (*heard[i] != pattern(small_series.bytes, peers[i])) {
                 tell(peers[i], {"", "", LinkState::corrupts});
@@ -93,7 +98,7 @@ private:
         return request;
     }
 
-    bool await(Requests requests, double seconds, bool may_sleep = false) const
+    bool await(Requests requests, double seconds, Pace pace) const
     {
         const double start = seconds_now();
         for (Mpi::Handle &request : requests) {
@@ -102,8 +107,8 @@ private:
                 if (waited > seconds) {
                     return false;
                 }
-                if (may_sleep) {
-                    usleep(100);
+                if (pace == dozing) {
+                    usleep(waited < 0.01 ? 10 : 500);
                 } else if (waited > spin_seconds) {
                     sched_yield(); // the partner may be waiting for this core
                 }
@@ -112,37 +117,38 @@ private:
         return true;
     }
 
-    // Seconds one way, of the fastest round trip: the others measure the hosts' load. A leading 0 ends the series.
+    // Seconds one way, of the fastest round trip: the others measure the hosts' load.
     double best_trip(int peer, const Series &series, LinkState &state)
     {
         std::string &sent = keep(pattern(series.bytes, rank_));
         std::string &returned = keep(sent);
         double best = INFINITY;
-        const double end = seconds_now() + series.most_seconds;
-        for (int trip = 0; trip == 0 || (trip < series.most_trips && seconds_now() < end); trip++) {
-            returned.assign(series.bytes, '\0');
-            const double start = seconds_now();
-            if (!await({post(mpi_.irecv, returned, peer, series.tag), post(mpi_.isend, sent, peer, series.tag)},
-                       patience_)) {
-                state = LinkState::hangs;
-                return 0;
+        for (const Pace pace : {dozing, spinning}) {
+            sent[0] = pace;
+            const double end = seconds_now() + series.most_seconds / 2;
+            for (int trip = 0; trip == 0 || (trip < series.most_trips / 2 && seconds_now() < end); trip++) {
+                returned.assign(series.bytes, '\0');
+                const double start = seconds_now();
+                if (!await({post(mpi_.irecv, returned, peer, series.tag), post(mpi_.isend, sent, peer, series.tag)},
+                           patience_, pace)) {
+                    state = LinkState::hangs;
+                    return 0;
+                }
+                best = std::min(best, (seconds_now() - start) / 2);
+                state = returned == sent ? state : LinkState::corrupts;
             }
-            best = std::min(best, (seconds_now() - start) / 2);
-            state = returned == sent ? state : LinkState::corrupts;
         }
-        await({post(mpi_.isend, keep(std::string(1, '\0')), peer, series.tag)}, patience_);
+        await({post(mpi_.isend, keep(std::string(1, stop)), peer, series.tag)}, patience_, dozing);
         return best;
     }
 
     bool echo(int peer, const Series &series)
     {
-        std::string &buffer = keep(std::string(series.bytes, '\0'));
-        while (await({post(mpi_.irecv, buffer, peer, series.tag)}, patience_)) {
-            if (buffer[0] == '\0') {
-                return true;
-            }
-            if (!await({post(mpi_.isend, buffer, peer, series.tag)}, patience_)) {
-                break;
+        std::string &buffer = keep(std::string(series.bytes, dozing));
+        for (Pace pace = dozing; await({post(mpi_.irecv, buffer, peer, series.tag)}, patience_, pace);) {
+            pace = static_cast<Pace>(buffer[0]);
+            if (pace == stop || !await({post(mpi_.isend, buffer, peer, series.tag)}, patience_, pace)) {
+                return pace == stop;
             }
         }
         return false;
@@ -192,6 +198,7 @@ void exchange_messages(const Plan &plan, int launcher_rank)
     peers.erase(std::remove_if(peers.begin(), peers.end(), [&](int peer) { return peer < 0 || peer >= size; }),
                 peers.end());
 
+    prctl(PR_SET_TIMERSLACK, 1000); // or each doze would last 50 microseconds more
     Exchange exchange(mpi, plan, rank);
     // A little longer than the plugin's timer, which can say why a connection hangs.
     const double wait = plan.patience + 2;

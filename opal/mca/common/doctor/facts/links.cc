@@ -1,6 +1,7 @@
 #include "facts/links.h"
 
 #include <cstdio>
+#include <set>
 
 namespace doctor {
 namespace {
@@ -15,6 +16,16 @@ std::string figure(double value, const char *unit)
     char text[48];
     snprintf(text, sizeof text, "%.*f %s", value < 10 ? 2 : static_cast<int>(value < 100), value, unit);
     return value > 0 ? text : "-";
+}
+
+// Whether the link to each is bad.
+using Neighbours = std::map<std::string, bool>;
+
+// One bad link says nothing about which end is at fault.
+double bad_share(const Neighbours &neighbours)
+{
+    const auto bad = std::count_if(neighbours.begin(), neighbours.end(), [](const auto &one) { return one.second; });
+    return bad < 2 ? 0 : static_cast<double>(bad) / static_cast<double>(neighbours.size());
 }
 
 } // namespace
@@ -82,31 +93,35 @@ bool Yardstick::is_slow(const Link &link) const
 
 Outliers find_outliers(const Links &links, const std::function<bool(const Link &)> &is_bad)
 {
-    struct Tally {
-        int all = 0;
-        int bad = 0;
-        bool stands_out() const { return bad >= 2 && 2 * bad > all; }
-    };
     Outliers outliers;
-    std::map<std::string, Tally> tallies;
+    std::map<std::string, Neighbours> hosts;
     for (const Link &link : links) {
         const bool bad = is_bad(link);
         if (bad) {
             outliers.links.push_back(link);
         }
-        for (const std::string &host : link.from == link.to ? Strings{} : Strings{link.from, link.to}) {
-            tallies[host].all++;
-            tallies[host].bad += bad ? 1 : 0;
+        if (link.from != link.to) {
+            hosts[link.from][link.to] = hosts[link.to][link.from] = bad;
         }
     }
-    for (const auto &[host, tally] : tallies) {
-        if (tally.stands_out()) {
-            outliers.hosts.push_back(host);
+    std::multimap<double, std::string, std::greater<>> worst_first;
+    for (const auto &[host, neighbours] : hosts) {
+        worst_first.emplace(bad_share(neighbours), host);
+    }
+    // A link to a host that has been named no longer counts against its other end.
+    std::set<std::string> named;
+    for (const auto &[share, host] : worst_first) {
+        if (bad_share(hosts[host]) > 0.5) {
+            named.insert(host);
+            for (const auto &neighbour : hosts[host]) {
+                hosts[neighbour.first].erase(host);
+            }
         }
     }
-    outliers.everywhere = 2 * outliers.hosts.size() > tallies.size();
+    outliers.hosts.assign(named.begin(), named.end());
+    outliers.everywhere = 2 * named.size() > hosts.size() || (!named.empty() && worst_first.rbegin()->first == 1);
     for (const Link &link : outliers.links) {
-        if (link.from == link.to || !(tallies[link.from].stands_out() || tallies[link.to].stands_out())) {
+        if (link.from == link.to || named.count(link.from) + named.count(link.to) == 0) {
             outliers.others.push_back(link);
         }
     }
