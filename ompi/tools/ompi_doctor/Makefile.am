@@ -31,7 +31,6 @@ libdoctor_tool_a_SOURCES = \
     launch_line.h \
     locality.cc \
     locality.h \
-    probe/exchange.cc \
     probe/job.cc \
     probe/job.h \
     probe/mpi.h \

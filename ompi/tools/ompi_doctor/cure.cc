@@ -69,12 +69,12 @@ std::string describe_speed(const Trial &trial)
     return parts.empty() ? "pml " + winner_name(trial.facts, "pml") : join(parts, "; ");
 }
 
-std::string render_cure(const Trial &trial, const Trial &start, size_t number)
+std::string render_cure(const Trial &trial, const Facts &launch, size_t number)
 {
     Fix fix{trial.fix.text, trial.fix.set, trial.fix.unset};
-    // The lowest rank is the likeliest to have seen where each setting came from.
-    spell_out(fix, start.result.reports.empty() ? start.facts : start.result.reports[0].facts);
-    std::string text = "\n" + wrap("  " + std::to_string(number) + ". ", fix.text + "; " + fix.how + ":");
+    spell_out(fix, launch);
+    std::string text =
+        "\n" + wrap("  " + std::to_string(number) + ". ", fix.text + "; " + fix.how + (fix.paste.empty() ? "" : ":"));
     for (const std::string &line : fix.paste) {
         text += "         " + printable(line) + "\n";
     }
@@ -164,20 +164,21 @@ int run_cure(const Strings &line, const ProbeOptions &options, int most_trials)
     }
 
     print("\nTrying fixes on the probe job\n");
+    // The lowest rank is the likeliest to have seen where each setting came from.
+    const std::vector<Report> &reports = start.result.reports;
+    const Facts launch = reports.empty() ? facts_before_launch(line, job.install) : reports[0].facts;
     Search search(job, start, most_trials);
     if (fault != nullptr && fault->code != "cause-unknown") {
         search.try_each(proposed_fixes(start.findings), SIZE_MAX);
     }
     if (search.cured.empty()) {
-        const bool has_facts = !start.result.reports.empty();
-        search.try_each(blind_fixes(has_facts ? start.facts : facts_before_launch(line, job.install)),
-                        enough_blind_cures);
+        search.try_each(blind_fixes(reports.empty() ? launch : start.facts), enough_blind_cures);
     }
 
     std::string text =
         search.cured.empty() ? "\nNo change of variables that was tried cures it.\n" : "\nProved to work\n";
     for (size_t i = 0; i < search.cured.size(); i++) {
-        text += render_cure(search.cured[i], start, i + 1);
+        text += render_cure(search.cured[i], launch, i + 1);
     }
     print(text + (search.cut_short ? "\nThere is more to try: raise --launches or --time-limit.\n" : ""));
     return has_findings;

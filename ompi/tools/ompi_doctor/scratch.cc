@@ -6,9 +6,9 @@
 
 namespace doctor {
 
-Scratch::Scratch(const char *preferred)
+Scratch::Scratch()
 {
-    for (const char *parent : std::initializer_list<const char *>{preferred, getenv("TMPDIR"), "/tmp"}) {
+    for (const char *parent : std::initializer_list<const char *>{getenv("TMPDIR"), "/tmp"}) {
         std::string name = std::string(parent != nullptr ? parent : "") + "/ompi_doctor.XXXXXX";
         if (path.empty() && parent != nullptr && parent[0] == '/' && mkdtemp(name.data()) != nullptr) {
             path = name;

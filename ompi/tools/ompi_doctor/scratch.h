@@ -7,8 +7,8 @@ namespace doctor {
 
 class Scratch {
 public:
-    // Under that folder, or else under TMPDIR or /tmp. `path` is empty if none can be written to.
-    explicit Scratch(const char *preferred = nullptr);
+    // Under TMPDIR, or else /tmp. `path` is empty if neither can be written to.
+    Scratch();
     Scratch(const Scratch &) = delete;
     Scratch &operator=(const Scratch &) = delete;
     ~Scratch();

@@ -1,18 +1,13 @@
 #include "probe/plan.h"
 
-#include "report/save.h"
 #include "support/ranges.h"
 
 #include <climits>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace doctor {
 namespace {
 
 constexpr long most_rounds = 15;
-const char *const record_mark = "ompi_doctor-record ";
 
 std::string ranks_word(const std::vector<int> &ranks)
 {
@@ -78,29 +73,6 @@ std::vector<int> Plan::partners(int rank) const
         partners.push_back(other < count ? leaders[other] : -1);
     }
     return partners;
-}
-
-void send_record(const Record &record)
-{
-    write_all(STDERR_FILENO,
-              "\n" + (record_mark + std::to_string(record.rank)) + " " + record.kind + " " + record.text + "|\n");
-    // A launcher that finds more than one block in the pipe may put another rank's output in the middle of a line.
-    struct stat status {};
-    int waiting = fstat(STDERR_FILENO, &status) == 0 && S_ISFIFO(status.st_mode) ? 1 : 0;
-    for (int tries = 0; tries < 2000 && waiting > 0 && ioctl(STDERR_FILENO, FIONREAD, &waiting) == 0; tries++) {
-        usleep(waiting > 0 ? 500 : 0);
-    }
-}
-
-std::optional<Record> parse_record(std::string_view line)
-{
-    const std::string body = between(line, record_mark, "");
-    const auto rank = to_number(before(body, " "));
-    if (!rank || *rank < 0 || *rank > INT_MAX || !contains(body, "|")) {
-        return std::nullopt;
-    }
-    const std::string rest = between(body.substr(0, body.rfind('|')), " ", "");
-    return Record{static_cast<int>(*rank), before(rest, " "), between(rest, " ", "")};
 }
 
 } // namespace doctor

@@ -1,7 +1,7 @@
-// What the tool tells the ranks of its probe job, and how they answer.
+// What the tool tells the ranks of its probe job.
 #pragma once
 
-#include "support/text.h"
+#include "report/record.h"
 
 namespace doctor {
 
@@ -24,15 +24,5 @@ struct Plan {
     // A rank's partner in each round, or -1. Within hosts first; then every pair of hosts, or a sample of them.
     std::vector<int> partners(int rank) const;
 };
-
-struct Record {
-    int rank = 0;
-    std::string kind;
-    std::string text;
-};
-
-// Records travel on standard error, the one channel that every launcher brings back from every host.
-void send_record(const Record &record);
-std::optional<Record> parse_record(std::string_view line);
 
 } // namespace doctor

@@ -44,6 +44,8 @@ libdoctor_core_la_SOURCES = \
     report/merge.cc \
     report/merge.h \
     report/receipt.h \
+    report/record.cc \
+    report/record.h \
     report/save.cc \
     report/save.h \
     report/text.cc \

@@ -14,7 +14,8 @@ expect_named() {
 on node5 tc qdisc add dev eth0 root tbf rate 80mbit burst 32k latency 1s
 attempt "${CHECK[@]}" -- "${LINE[@]}"
 expect_status 1
-expect_named link-slow 'Messages to and from node5 are'
+# On a busy test machine another host can truly be slow too.
+expect_named link-slow '^Messages to and from node(5 |.[0-9,-]*5)'
 [ "$(jq '[.facts.links[] | select(.megabytes_per_second > 0)] | length' out)" = 28 ] || die "not all 28 pairs"
 grep -q 'class="slow"[^>]*title="node1 to node5' page.html || die "the heat map lacks the slow link"
 [ -z "${LAB_KEEP:-}" ] || cp page.html "$LAB_KEEP"

@@ -30,7 +30,7 @@ expect_cure() {
     local pasted
     pasted=$(sed -n '/^  1\. /,/Gives:/s/^         //p' out)
     tr -s ' \n' ' ' <out | grep -Eq '1\. [^:]*(change|remove) .-x UCX_TLS=self.' || die "the old option is to stay"
-    eval "with_doctor ${LINE[*]::7} $pasted ${APP[*]}"
+    eval "with_doctor ${LINE[*]::9} $pasted ${APP[*]}"
     expect_status 0
 }
 attempt ompi_doctor cure --launches 2 -- "${LINE[@]}"
@@ -40,6 +40,6 @@ expect_output '[cause-unknown]'
 expect_output '  works  unset UCX_TLS'
 expect_cure
 
-attempt ompi_doctor cure -- "${LINE[@]::7}"
+attempt ompi_doctor cure -- "${LINE[@]::9}"
 expect_status 0
 expect_output 'nothing to cure'

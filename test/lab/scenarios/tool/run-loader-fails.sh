@@ -9,5 +9,5 @@ echo 'int needed(void); int main(void) { return needed(); }' | cc -o needy -x c 
 
 attempt ompi_doctor run -- mpirun -np 2 --oversubscribe --mca pml_doctor_output_dir reports ./needy
 expect_status 127
-[ "$(headlines | grep -c 'error \[')" = 1 ] || die "not one error"
-[ "$(jq -r '.facts.searches[0].copies[0]' reports/*.json)" = "$W/elsewhere/libneeded.so" ] || die "the copy was not found"
+expect error library-missing libneeded.so "$W/elsewhere"
+[ "$(jq -r ".findings[0].code" reports/*.json)" = library-missing ] || die "no report was saved"

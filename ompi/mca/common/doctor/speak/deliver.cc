@@ -5,6 +5,7 @@
 #include "probes/probes.h"
 #include "report/json.h"
 #include "report/receipt.h"
+#include "report/record.h"
 #include "report/save.h"
 #include "report/text.h"
 #include "session.h"
@@ -143,6 +144,10 @@ void save_report(const Findings &findings, const Facts &facts)
         std::string(state.report_stem.view()) + "-" + std::to_string(hash_text(outcome) % 1000000) + ".json";
     reserve_memory();
     const std::string json = report_to_json({DOCTOR_VERSION, state.start_time, facts.job.id, facts, findings});
+    if (folder == record_folder) {
+        send_report(facts.job.launcher_rank, json);
+        return;
+    }
     const auto error = std::make_shared<int>(0);
     const bool finished = run_bounded(
         [=] {
