@@ -59,12 +59,16 @@ one_line_turns_it_on_for_everyone() {
     says 'Open MPI doctor: error ['
 }
 
-builds_beside_the_tree() {
-    make -C "$tree/ompi/mca/pml/doctor" uninstall
-    same "$(find "$prefix" -name '*doctor*' ! -type d)" ''
+copy_sources() {
     mkdir src
     (cd "$TOP" && git ls-files --cached --others --exclude-standard | tar -cf - -T -) | tar -C src -xf -
     src/autogen.sh
+}
+
+builds_beside_the_tree() {
+    make -C "$tree/ompi/mca/pml/doctor" uninstall
+    same "$(find "$prefix" -name '*doctor*' ! -type d)" ''
+    copy_sources
     src/configure --with-openmpi-source="$tree" --enable-install-in-openmpi --prefix="$PWD/tool" --enable-werror \
         CFLAGS=-O0 CXXFLAGS=-O0
     make install
@@ -73,16 +77,29 @@ builds_beside_the_tree() {
     diagnoses :
 }
 
-# In a second build folder, which Autoconf allows only beside a tree that is not configured.
+# With the options of the Spack and EasyBuild recipes, in a second build folder. Autoconf allows that only beside a
+# tree that is not configured.
 is_left_out_without_its_dependencies() {
     cp -al "$tree" source
-    rm source/config.status source/3rd-party/*/config.status -f
-    mkdir build hidden hidden/CLI
+    find source -name config.status -delete
+    mkdir -p "$WORK/configured" hidden/CLI
     echo '#error not installed' >hidden/CLI/CLI.hpp
-    cd build
-    ../source/configure "${options[@]}" CPPFLAGS="-I$PWD/../hidden" >out 2>&1
+    local here=$PWD
+    cd "$WORK/configured"
+    "$here/source/configure" "${options[@]}" --with-pmix="$(pkg-config --variable=prefix pmix)" --without-prrte \
+        CXXFLAGS="-I$here/hidden" >out 2>&1
     says 'Doctor: no (CLI11 is missing: install libcli11-dev)'
     same "$(grep '^MCA_.*_\(DSO\|STATIC\)_SUBDIRS =.*doctor' Makefile)" ''
+}
+
+# As those recipes assume: the files that read Open MPI's headers compile before any of Open MPI does.
+a_configured_tree_is_enough() {
+    copy_sources
+    src/configure --with-openmpi-source="$WORK/configured" --enable-werror
+    make -C ompi/mca/common/doctor bridge/{open_mpi,series_4_1,series_5_0,variables}.lo
+    make -C ompi/mca/hook/doctor
+    make -C ompi/mca/mtl/doctor
+    make -C ompi/mca/pml/doctor pml_doctor_component.lo
 }
 
 check builds
@@ -91,4 +108,5 @@ check checks_itself
 check one_line_turns_it_on_for_everyone
 check builds_beside_the_tree
 check is_left_out_without_its_dependencies
+check a_configured_tree_is_enough
 summary bundled
