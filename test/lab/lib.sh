@@ -99,7 +99,7 @@ with_doctor() {
 # What the application did: its status, and its lines, which name the pml, if it ran to the end.
 outcome() {
     echo "status $STATUS"
-    [ "$STATUS" != 0 ] || grep -a '^APP ' out | sort
+    [ "$STATUS" != 0 ] || tr -d '\0' <out | grep -a '^APP ' | sort
 }
 
 # start COMMAND...: runs a job with the doctor. It must end as it does without.

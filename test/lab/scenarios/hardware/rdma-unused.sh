@@ -4,10 +4,10 @@
 . "$(dirname "$0")/../../lib.sh"
 
 placeholder_hfi1
+site_line node1 'mtl = ^psm2,ofi'
 hosts 2
 on node2 mount --rbind "$W/class" /sys/class
-site_line node1 'mtl = ^psm2,ofi'
-site_line node2 'mtl = ^psm2,ofi'
+export MOST_COPIES=1
 launch -np 2 "${APP[@]}"
 expect_status 0
 expect warning rdma-unused hfi1_0:1 'exclude mtl psm2' "$SITE_FILE, line $(wc -l <"$SITE_FILE")"

@@ -57,7 +57,8 @@ void publish_to_peers()
     const bool speaks_for_host = spans_hosts(facts) && is_local_leader();
     if (speaks_for_host) {
         probe_interfaces(facts);
-        if (!uses_rdma(facts)) {
+        // pml ucx names its devices itself, but other ways through verbs do not.
+        if (!uses_rdma(facts) || pml_is(facts, "ob1") || starts_with(winning_provider(facts), "verbs")) {
             probe_rdma_ports(Machine(), facts);
         }
     }

@@ -5,7 +5,7 @@ namespace doctor::rules {
 
 void omnipath_over_verbs(const Facts &facts, Diagnoses &out)
 {
-    if (!any_in(facts.host.rdma, is_omnipath) || !spans_hosts(facts) || failed(facts) || !uses_rdma(facts)) {
+    if (!spans_hosts(facts) || failed(facts) || !uses_rdma(facts)) {
         return;
     }
     const bool through_verbs = pml_is(facts, "ucx") || starts_with(winning_provider(facts), "verbs") ||

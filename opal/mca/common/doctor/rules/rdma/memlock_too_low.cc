@@ -54,7 +54,7 @@ void memlock_too_low(const Facts &facts, Diagnoses &out)
         facts.failure.kind == FailureKind::call_failed &&
         !starts_with_any(facts.failure.error,
                          {"MPI_ERR_OTHER", "MPI_ERR_INTERN", "MPI_ERR_UNKNOWN", "MPI_ERR_NO_MEM", "MPI_ERR_WIN"});
-    if (limit.soft < 0 || facts.host.rdma.empty() || programs_own_error) {
+    if (limit.soft < 0 || (facts.host.examined && facts.host.rdma.empty()) || programs_own_error) {
         return;
     }
     const Quote said = refusal_to_lock(facts);

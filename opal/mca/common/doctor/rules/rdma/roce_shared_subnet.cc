@@ -4,7 +4,7 @@
 
 namespace doctor::rules {
 
-// The interfaces of the RoCE ports that UCX uses. Until the costly probes have run, any might be one.
+// The interfaces of the RoCE ports that UCX uses.
 static std::vector<Interface> roce_interfaces(const Facts &facts, const Strings &used, Strings &ports)
 {
     Strings names;
@@ -18,13 +18,19 @@ static std::vector<Interface> roce_interfaces(const Facts &facts, const Strings 
     }
     std::vector<Interface> interfaces;
     std::copy_if(facts.host.interfaces.begin(), facts.host.interfaces.end(), std::back_inserter(interfaces),
-                 [&](const Interface &i) { return ports.size() > 1 && (!facts.host.examined || has(names, i.name)); });
+                 [&](const Interface &i) { return ports.size() > 1 && has(names, i.name); });
     return interfaces;
+}
+
+static bool awaits_examination(const Facts &facts)
+{
+    return !facts.host.examined &&
+           !any_in(facts.not_checked, [](const std::string &what) { return contains(what, "devices"); });
 }
 
 void roce_shared_subnet(const Facts &facts, Diagnoses &out)
 {
-    if (facts.host.rdma.empty() || !spans_hosts(facts) || !pml_is(facts, "ucx")) {
+    if (!spans_hosts(facts) || !pml_is(facts, "ucx")) {
         return;
     }
     // UCX 1.13.1, uct/ib/base/ib_device.c and uct/ib/mlx5/ib_mlx5_log.c. A peer that died gives the second too.
@@ -33,8 +39,14 @@ void roce_shared_subnet(const Facts &facts, Diagnoses &out)
     if (!said) {
         return;
     }
+    const Strings used = ucx_network_devices(*winner(facts, "pml"), true);
+    if (awaits_examination(facts) && facts.phase == Phase::running && used.size() > 1) {
+        // Not printed: it has the host examined, and the rules then run again.
+        out.add(Severity::warning, "pml ucx").with({{"ports", join_some(used, 4)}});
+        return;
+    }
     Strings ports;
-    const auto interfaces = roce_interfaces(facts, ucx_network_devices(*winner(facts, "pml"), true), ports);
+    const auto interfaces = roce_interfaces(facts, used, ports);
     for (const Interface &first : interfaces) {
         const Interface *second = find_in(interfaces, [&](const Interface &other) {
             return other.name != first.name && in_subnet(other.address, first.address, first.prefix);
