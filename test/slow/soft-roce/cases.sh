@@ -18,7 +18,7 @@ ulimit -l unlimited
 upstream_defaults
 hosts 2
 TWO_HOSTS=("${HOSTS[@]}")
-HOSTS=()
+HOSTS=() MOST_COPIES=1
 # Without its capabilities, root is bound by limits and file modes like any user.
 AS_USER=(setpriv --bounding-set -all --inh-caps -all)
 WRAP=("${AS_USER[@]}")
