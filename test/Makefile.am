@@ -24,4 +24,4 @@ bench-scale: bench/scale
 	bench/scale
 .PHONY: bench-scale
 
-EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c bench/report.sh cases fuzz/run.sh fuzz/target.cc lab machines reports slow unit/simulated_job.h unit/unit.h
+EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c bench/report.sh cases fuzz/run.sh fuzz/target.cc lab lint.sh machines reports slow unit/simulated_job.h unit/unit.h

@@ -59,6 +59,12 @@ void read_options()
             report_bad_value("pml_doctor_ignore", code.c_str(), "the codes that `ompi_doctor explain` lists");
         }
     }
+    // Open MPI reads any text as a number, and most texts as 0.
+    const std::string timeout = setting_value(session().facts, mca_variable("pml_doctor_timeout"));
+    if (!timeout.empty() && !to_number(trim(timeout))) {
+        report_bad_value("pml_doctor_timeout", timeout.c_str(), DOCTOR_VALID_TIMEOUTS);
+        options.timeout = DOCTOR_DEFAULT_TIMEOUT;
+    }
     session().facts.job.expect = tidy_value(text_of(variables.expect));
 }
 

@@ -91,6 +91,8 @@ char *doctor_local_ranks(void);
 void doctor_put(const char *key, bool to_all_hosts, const void *bytes, size_t size);
 /* Never waits for a peer. Returns the size, or 0 if there is nothing. */
 size_t doctor_get(int rank, const char *key, void *bytes, size_t room);
+/* Asks a rank's host for all that the rank has published, in one round trip. False if there is no need to. */
+bool doctor_fetch(int rank);
 
 /* Delivers a stock help message as `previous`, the function that was in the slot, would have. */
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments);

@@ -100,6 +100,12 @@ size_t doctor_get(int rank, const char *key, void *bytes, size_t room)
     return size;
 }
 
+bool doctor_fetch(int rank)
+{
+    (void) rank;
+    return false;
+}
+
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments)
 {
     if ((void *) orte_show_help == previous) {

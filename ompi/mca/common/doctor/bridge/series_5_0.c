@@ -88,6 +88,19 @@ size_t doctor_get(int rank, const char *key, void *bytes, size_t room)
     return size;
 }
 
+/* In spite of the collecting fence, 5.0.7 leaves a rank's data on its own host until someone asks. A plain get
+ * would then wait for a key that a rank without the doctor never puts; a refresh does not. */
+bool doctor_fetch(int rank)
+{
+    pmix_info_t directives[] = {info_of(PMIX_GET_REFRESH_CACHE, NULL), info_of(PMIX_TIMEOUT, NULL)};
+    pmix_proc_t process = opal_process_info.myprocid;
+    pmix_value_t *value = NULL;
+    directives[1].value = (pmix_value_t){.type = PMIX_INT, .data.integer = 1};
+    process.rank = (pmix_rank_t) rank;
+    PMIx_Get(&process, "dr-none", directives, 2, &value);
+    return true;
+}
+
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments)
 {
     (void) previous;

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEFAULT_TIMEOUT = 30, MOST_BAD_VALUES = 8 };
+enum { MOST_BAD_VALUES = 8 };
 
 struct bad_value {
     char name[32];
@@ -97,15 +97,15 @@ static void add_when(const char *name, int *when, enum doctor_when value, bool w
 
 static void add_timeout(void)
 {
-    variables.timeout = DEFAULT_TIMEOUT;
-    valid_values_now = "a whole number of seconds, or 0 for no timer";
+    variables.timeout = DOCTOR_DEFAULT_TIMEOUT;
+    valid_values_now = DOCTOR_VALID_TIMEOUTS;
     add("pml", "timeout", MCA_BASE_VAR_TYPE_INT, NULL, OPAL_INFO_LVL_4, &variables.timeout,
         "Seconds before a stuck component or connection is reported. Never ends the job. 0: no timer thread");
     if (variables.timeout < 0) {
         char value[16];
         snprintf(value, sizeof value, "%d", variables.timeout);
         note_bad_value("pml_doctor_timeout", value);
-        variables.timeout = DEFAULT_TIMEOUT;
+        variables.timeout = DOCTOR_DEFAULT_TIMEOUT;
     }
 }
 

@@ -18,6 +18,9 @@ enum doctor_result {
     DOCTOR_RESULT_COUNT
 };
 
+enum { DOCTOR_DEFAULT_TIMEOUT = 30 };
+#define DOCTOR_VALID_TIMEOUTS "a whole number of seconds, or 0 for no timer"
+
 /* MPI_T copies strings into buffers of 2,048 bytes without a check. */
 enum { DOCTOR_RESULT_LIMIT = 2047 };
 

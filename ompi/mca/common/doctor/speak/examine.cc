@@ -19,7 +19,7 @@ namespace doctor {
 namespace {
 
 constexpr double probe_patience = 2;
-constexpr double census_patience = 4;
+constexpr double census_patience = 5;
 constexpr int most_late_examinations = 12;
 
 enum class Urgency { job_goes_on, hanging, about_to_abort };
@@ -182,6 +182,9 @@ void consult(const Facts &facts, const Findings &first_sight, Urgency urgency, b
     }
     const Election election(hash_text(symptom));
     if (election.won()) {
+        if (on_init_thread() || facts.phase == Phase::ready) {
+            compare_with_first_rank();
+        }
         election.await_members(urgency != Urgency::about_to_abort || facts.phase == Phase::running);
         speak(facts, election, urgency, is_wrong);
         election.finish();
@@ -270,6 +273,19 @@ void examine_before_launcher() noexcept
             has_severity(first_sight, Severity::error)) {
             consult(facts, first_sight, Urgency::about_to_abort, true);
         }
+    });
+}
+
+void examine_odd_host() noexcept
+{
+    if (!session().standing.first_odd) {
+        return;
+    }
+    examination([] {
+        guarded(match_settings);
+        Facts facts = snapshot();
+        facts.phase = Phase::ready;
+        consult(facts, at_first_sight(facts), Urgency::job_goes_on, true);
     });
 }
 

@@ -17,6 +17,8 @@ void fail_init(const std::string &what, const std::string &error) noexcept;
 bool expectation_is_met() noexcept;
 // A launcher that refuses a rank may hang, and then passes on nothing that the rank writes.
 void examine_before_launcher() noexcept;
+// The first odd host speaks while the others wait in MPI_Init's last fence; past it they may abort at once.
+void examine_odd_host() noexcept;
 void examine_ready() noexcept;
 // A library logged a new error after MPI_Init. Only a rule that is sure of its cause speaks.
 void examine_late_line() noexcept;

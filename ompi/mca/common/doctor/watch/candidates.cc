@@ -197,6 +197,9 @@ int add_pml_procs(int /*tag*/, int (*original)(void *, size_t), void *procs, siz
     read_from_peers();
     const int status = call(index, Step::add_procs, original, procs, count);
     guarded([] { undo_patches(Lifetime::call); });
+    if (is_local_leader()) {
+        compare_with_first_rank();
+    }
     if (status != 0) {
         set_fate(index, Fate::add_procs_failed);
         fail({FailureKind::init_failed, Step::add_procs, "pml"});
@@ -205,6 +208,7 @@ int add_pml_procs(int /*tag*/, int (*original)(void *, size_t), void *procs, siz
     if (!expectation_is_met()) {
         return doctor_status_refused;
     }
+    examine_odd_host();
     if (!doctor_inside_mpi_init()) {
         doctor_on_init_end();
     }

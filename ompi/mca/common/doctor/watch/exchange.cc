@@ -13,6 +13,8 @@ const char *const digest_key = "dr";
 const char *const record_key = "drl";
 const char *const host_key = "drh";
 
+constexpr double fetch_patience = 3;
+
 class PmixSource : public PeerSource {
 public:
     explicit PmixSource(const std::vector<int> &local_ranks) : local_ranks_(local_ranks) {}
@@ -20,7 +22,7 @@ public:
     std::optional<Digest> digest(int rank) override
     {
         std::uint64_t bits = 0;
-        if (doctor_get(rank, digest_key, &bits, sizeof bits) != sizeof bits) {
+        if (get(rank, digest_key, &bits, sizeof bits) != sizeof bits) {
             return std::nullopt;
         }
         return Digest::unpack(bits);
@@ -30,19 +32,28 @@ public:
 
     std::optional<Peer> local_record(int rank) override
     {
-        return std::binary_search(local_ranks_.begin(), local_ranks_.end(), rank) ? record(rank, record_key)
-                                                                                  : std::nullopt;
+        return is_local(rank) ? record(rank, record_key) : std::nullopt;
     }
 
 private:
-    static std::optional<Peer> record(int rank, const char *key)
+    bool is_local(int rank) const { return std::binary_search(local_ranks_.begin(), local_ranks_.end(), rank); }
+
+    size_t get(int rank, const char *key, void *bytes, size_t room) const
+    {
+        const size_t size = doctor_get(rank, key, bytes, room);
+        const bool fetched = size == 0 && !is_local(rank) && now() < deadline_ && doctor_fetch(rank);
+        return fetched ? doctor_get(rank, key, bytes, room) : size;
+    }
+
+    std::optional<Peer> record(int rank, const char *key) const
     {
         char bytes[peer_record_limit];
-        const size_t size = doctor_get(rank, key, bytes, sizeof bytes);
+        const size_t size = get(rank, key, bytes, sizeof bytes);
         return size > 0 ? std::optional(decode_peer({bytes, size})) : std::nullopt;
     }
 
     const std::vector<int> &local_ranks_;
+    const double deadline_ = now() + fetch_patience;
 };
 
 } // namespace
@@ -85,18 +96,26 @@ void read_from_peers()
         Facts &facts = state.facts;
         PmixSource source(state.local_ranks);
         state.exchanged = true;
+        if (spans_hosts(facts) && !doctor_exchange_is_complete()) {
+            facts.not_checked.emplace_back("ranks on other hosts, since their data is fetched only on demand");
+        }
         if (has_local_peers(facts)) {
             read_local_peers(source, {state.local_ranks[is_local_leader() ? 1 : 0]}, facts);
         }
         if (!facts.peers.empty() && state.trial_is_safe) {
             probe_single_copy(facts.peers[0], facts);
         }
-        if (!spans_hosts(facts)) {
-            return;
-        }
-        if (!doctor_exchange_is_complete()) {
-            facts.not_checked.emplace_back("ranks on other hosts, since their data is fetched only on demand");
-        } else if (facts.job.rank != 0) {
+    });
+}
+
+void compare_with_first_rank()
+{
+    guarded([] {
+        Session &state = session();
+        Facts &facts = state.facts;
+        PmixSource source(state.local_ranks);
+        const bool known = state.standing.like_first || state.standing.odd;
+        if (!known && state.exchanged && state.digest.leader != 0 && doctor_exchange_is_complete()) {
             state.standing = find_standing(source, state.digest, facts.job.rank);
         }
     });

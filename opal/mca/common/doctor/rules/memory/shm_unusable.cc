@@ -19,15 +19,16 @@ void shm_unusable(const Facts &facts, Diagnoses &out)
     }
     const Choices ucx_symptoms = {"Not enough memory to write", "No space left", "Read-only file system"};
     const bool is_tight = !facts.host.shm.error.empty() || (facts.host.shm.free >= 0 && facts.host.shm.free < 16 << 20);
-    const Quote vague = is_tight ? said_by(ucx, {"mm_iface", "shm_open"}) : Quote{};
+    const Quote vague = is_tight ? said_by(ucx, {"mm_iface", "shm_open", "'posix' is not available"}) : Quote{};
     const Quote ucx_said = said_by(ucx, ucx_symptoms)
                                ? said_by(ucx, ucx_symptoms)
                                : (vague ? vague : said_late(facts, {"Not enough memory to write"}));
     const bool is_ucx = ran_out ? pml_is(facts, "ucx")
                                 : ucx_said && (dropped_out(ucx) || failed(facts)) &&
                                       (!said || cost_of_losing(facts, *ucx) >= cost_of_losing(facts, *btl));
+    const bool lacks_folder = dropped_out(btl) && !facts.host.shm_backing.error.empty();
     const Candidate *candidate = is_ucx ? ucx : btl;
-    if ((!ran_out && !said && !is_ucx) || candidate == nullptr) {
+    if ((!ran_out && !said && !is_ucx && !lacks_folder) || candidate == nullptr) {
         return;
     }
     const Folder &place = is_ucx ? facts.host.shm : folder;

@@ -50,7 +50,8 @@ void stray_characters(const Facts &facts, Diagnoses &out)
         Diagnosis &d =
             out.add(fatal ? Severity::error : Severity::warning, contains(name, "_") ? name : name + " list");
         d.at_depth(Depth::root).job_wide().headline(stray_kind(setting.value)).with({{"name", name}}).cite(&setting);
-        for (const char *consequence : {"ucx-gate-closed", "ucx-transport-unavailable", "ucx-device-unavailable"}) {
+        for (const char *consequence :
+             {"ucx-no-path", "ucx-gate-closed", "ucx-transport-unavailable", "ucx-device-unavailable"}) {
             if (contains(lower(name), "ucx")) {
                 d.folds(consequence);
             }

@@ -1,0 +1,34 @@
+#!/bin/bash
+# Puts into $LAB_CACHE what some scenarios need, from Debian 12's archive; both series use the same files:
+# a UCX without thread support, and MPICH's launcher, unpacked so that it does not compete for the name mpirun.
+set -euo pipefail
+cache=${LAB_CACHE:-${TMPDIR:-/tmp}/ompi-doctor-lab}
+[ ! -e "$cache/hydra/mpiexec.hydra" ] || [ ! -e "$cache/ucx-without-threads/lib/libucp.so.0" ] || exit 0
+echo "Building a UCX without thread support, and unpacking MPICH's launcher, in $cache"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# A private set of package lists leaves the system's sources alone.
+mkdir -p lists/partial "$cache/hydra"
+printf '%s [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian bookworm main\n' deb deb-src >sources.list
+apt=(apt-get -qq -o APT::Sandbox::User=root -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
+    -o Dir::State::Lists="$work/lists" -o Dir::State::Status=/dev/null -o Dir::Cache="$work")
+"${apt[@]}" update
+"${apt[@]}" download mpich libslurm38
+"${apt[@]}" source --download-only ucx >/dev/null
+
+for package in ./*.deb; do dpkg -x "$package" unpacked; done
+cp -L unpacked/usr/lib/*/libslurm.so.38 unpacked/usr/bin/{hydra_pmi_proxy,mpiexec.hydra} "$cache/hydra"
+
+mkdir ucx
+tar -xf ucx_*.orig.tar.* -C ucx --strip-components=1
+cd ucx
+{
+    [ -x configure ] || ./autogen.sh
+    ./configure --prefix="$cache/ucx-without-threads" --disable-static --disable-numa --disable-backtrace-detail \
+        --disable-dependency-tracking --without-{verbs,rdmacm,cuda,rocm,knem,xpmem,java,go,fuse3,bfd} \
+        CFLAGS='-O0 -w -fpermissive' CXXFLAGS='-O0 -w'
+    for part in ucm ucs uct ucp; do make -j"$(nproc)" -C src/$part; done
+    for part in ucm ucs uct ucp; do make -C src/$part install; done
+} >"$work/log" 2>&1 || { tail -n 30 "$work/log" && exit 1; }
