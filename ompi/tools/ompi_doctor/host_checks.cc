@@ -24,7 +24,8 @@ std::string line_for(const Finding &finding)
 
 Check library_check(const Facts &facts, const char *name, const char *file, const Candidate *user)
 {
-    if (const Library *library = find_library(facts, file)) {
+    const Library *library = find_library(facts, file);
+    if (library != nullptr && (user == nullptr || user->fate != Fate::excluded)) {
         const std::string fate = user != nullptr ? "; " + label(*user) + " " + name_of(user->fate) : "";
         return {name, Verdict::passed,
                 std::string(trim(library->version + " in ")) + " " + dir_name(library->path) + fate};

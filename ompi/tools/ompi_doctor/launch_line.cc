@@ -95,6 +95,23 @@ Facts facts_before_launch(const Strings &line, const Install &install)
     return facts;
 }
 
+std::string program_linked_to(const Strings &line, Choices libraries)
+{
+    constexpr size_t names_reach = size_t{1} << 20U; // they stand at the head of the file
+    for (size_t i = 1; i < line.size(); i++) {
+        // mpirun also looks in the current folder.
+        const std::string found = find_program(line[i]);
+        const std::string path = found.empty() ? line[i] : found;
+        const auto status = Machine().status(path);
+        const std::string head =
+            status && S_ISREG(status->st_mode) ? Machine().read(path, names_reach).value_or("") : "";
+        if (starts_with(head, "\177ELF") && contains_any(head, libraries)) {
+            return line[i];
+        }
+    }
+    return "";
+}
+
 bool may_use_other_hosts(const Strings &line)
 {
     const bool names_hosts = any_in(line, [](const std::string &word) {

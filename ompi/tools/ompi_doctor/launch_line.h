@@ -16,6 +16,9 @@ void note_launch_line(const Strings &line, Facts &facts);
 // This host and the settings, as a rank of that launch would find them.
 Facts facts_before_launch(const Strings &line, const Install &install);
 
+// The first word after the launcher that is a program which needs one of these libraries, or empty.
+std::string program_linked_to(const Strings &line, Choices libraries);
+
 bool may_use_other_hosts(const Strings &line);
 
 } // namespace doctor

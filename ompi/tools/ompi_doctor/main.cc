@@ -118,7 +118,7 @@ int run_tool(int argc, char **argv)
             fputs(app.help().c_str(), stderr);
             throw std::runtime_error(command.empty() ? "name a command" : "there is no command " + shell_word(command));
         }
-        const bool has_extras = takes_line && error.get_name() == "ExtrasError";
+        const bool has_extras = takes_line && dynamic_cast<const CLI::ExtrasError *>(&error) != nullptr;
         throw std::runtime_error(
             error.what() + (has_extras ? ". A launch line follows two dashes: ompi_doctor " + command + " -- mpirun ..."
                                        : ". See ompi_doctor " + command + " --help"));

@@ -106,7 +106,7 @@ Fixes blind_fixes(const Facts &facts)
 
 Fix combined(Fix first, const Fix &second)
 {
-    first.text += "; and " + second.text;
+    first.text += contains(first.text, second.text) ? "" : "; and " + second.text;
     for (const auto &[name, value] : second.set) {
         first.set[name] = value;
         first.unset.erase(std::remove(first.unset.begin(), first.unset.end(), name), first.unset.end());

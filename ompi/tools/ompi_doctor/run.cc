@@ -61,17 +61,6 @@ private:
     std::string line_;
 };
 
-std::string program_of_another_mpi(const Strings &line)
-{
-    const std::string *word = find_in(line, [](const std::string &word) {
-        const std::string path = find_program(word);
-        const auto status = Machine().status(path);
-        const std::string head = status && S_ISREG(status->st_mode) ? Machine().read(path, 1U << 20U).value_or("") : "";
-        return starts_with(head, "\177ELF") && contains_any(head, {"libmpich.so", "libmpi.so.12", "libmpi_cray"});
-    });
-    return word != nullptr ? *word : "";
-}
-
 std::string why_not_loaded(const Strings &line, const Facts &facts, const Install &install, const Ending &ending)
 {
     for (const char *name : {"pml_doctor_enable", "mca_base_component_path", "mca_base_component_disable_dlopen"}) {
@@ -89,7 +78,8 @@ std::string why_not_loaded(const Strings &line, const Facts &facts, const Instal
     if (exports != nullptr && !contains(upper(*exports), "=ALL")) {
         return *exports + " keeps the doctor's variables from the ranks";
     }
-    if (const std::string program = program_of_another_mpi(line); !program.empty()) {
+    if (const std::string program = program_linked_to(line, {"libmpich.so", "libmpi.so.12", "libmpi_cray"});
+        !program.empty()) {
         return program + " was built with MPICH or a relative of it, not with Open MPI";
     }
     if (ending.status != 0) {

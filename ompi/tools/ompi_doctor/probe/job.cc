@@ -17,7 +17,8 @@ constexpr size_t most_last_words = 3;
 
 // Gathers the ranks' records, and keeps all else as the launcher's words.
 struct Listener {
-    void hear(const std::string &line)
+    // Whether the line was a record.
+    bool hear(const std::string &line)
     {
         const auto record = parse_record(line);
         if (!record) {
@@ -35,6 +36,7 @@ struct Listener {
             reports.emplace(record->rank, std::move(parts[record->rank]));
             parts.erase(record->rank);
         }
+        return record.has_value();
     }
 
     Links links()
@@ -101,6 +103,10 @@ ProbeJob::ProbeJob(Strings launch_line, const ProbeOptions &options)
     if (!line.empty() && find_program(line[0]).empty()) {
         throw std::runtime_error("cannot find the launcher " + shell_word(line[0]));
     }
+    if (const std::string program = program_linked_to(line, {"libmpi.so.", "libmpi_mpifh.so."}); !program.empty()) {
+        throw std::runtime_error("give the launch line without a program: remove " + shell_word(program) +
+                                 " and what follows it");
+    }
     variables_[mca_variable("pml_doctor_enable")] = "1";
     variables_[mca_variable("pml_doctor_timeout")] = std::to_string(options.patience);
     if (line.empty()) {
@@ -158,8 +164,7 @@ ProbeResult ProbeJob::launch(const Fix &fix)
     Listener heard;
     double deadline = deadline_;
     const Ending ending = run_own_job(command, variables_, deadline, [&](const std::string &text) {
-        heard.hear(text);
-        if (!contains(text, "|") || heard.hosts.empty()) {
+        if (!heard.hear(text)) {
             return;
         }
         // With a hung pair, MPI_Finalize may hang too.

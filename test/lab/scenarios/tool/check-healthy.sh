@@ -14,6 +14,9 @@ grep -Eq '^  node1 +ob1 \(tcp\) +[0-9.]+ us +[0-9.]+ MB/s$' out || die "no figur
 attempt ompi_doctor check -- mpirun -np 1 true
 expect_status 2
 expect_output 'without a program'
+attempt ompi_doctor check -- mpirun -np 1 "${APP[@]}"
+expect_status 2
+expect_output "remove ${APP[1]}"
 
 extra_component btl stuck -DIN_INIT='fclose(fopen("stuck", "w")); pause()'
 set -m

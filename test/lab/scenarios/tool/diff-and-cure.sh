@@ -40,6 +40,10 @@ expect_output '[cause-unknown]'
 expect_output '  works  unset UCX_TLS'
 expect_cure
 
+# One fault hides another.
+attempt ompi_doctor cure -- "${LINE[@]::6}" --mca pml obl --mca btl tpc,self
+expect_output '--mca btl tcp,self --mca pml ob1'
+
 attempt ompi_doctor cure -- "${LINE[@]::9}"
 expect_status 0
 expect_output 'nothing to cure'

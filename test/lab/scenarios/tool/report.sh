@@ -40,3 +40,9 @@ cp "$first" before
 attempt "${REPORT[@]}" --html "$first" before
 expect_status 2
 cmp "$first" before || die "--html replaced a report"
+
+on_terminal() { script -qec "$*" /dev/null </dev/null >out; }
+on_terminal env TERM=xterm ompi_doctor report saved
+expect_output $'\e[1;31mOpen MPI doctor: error'
+on_terminal env TERM=xterm NO_COLOR=1 ompi_doctor report saved
+expect_no_output $'\e['
