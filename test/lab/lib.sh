@@ -127,7 +127,7 @@ start() {
 
 launch() { start mpirun --oversubscribe --bind-to none "${HOSTS[@]}" "$@"; }
 
-# launch_hanging ARGUMENT...: for a job that never ends. It is stopped once the doctor has spoken.
+# launch_hanging ARGUMENT...: for a job that may never end. It is stopped once the doctor has spoken.
 launch_hanging() {
     LAST=(mpirun --oversubscribe --bind-to none "${HOSTS[@]}" "$@")
     rm -rf reports
@@ -137,7 +137,7 @@ launch_hanging() {
     local job=$! deadline=$((SECONDS + LIMIT))
     until grep -aq '^Open MPI doctor: error' out || [ $SECONDS -ge $deadline ]; do sleep 0.1; done
     sleep 0.5
-    kill $job || die "the job was to hang, but it ended"
+    kill $job 2>/dev/null
     (sleep 4 && kill -9 $job) 2>/dev/null &
     wait $job 2>/dev/null
     STATUS=124

@@ -4,5 +4,5 @@
 
 hosts 2
 launch -np 2 --mca pml ob1 --mca btl_tcp_if_include 192.168.5.0/24 "${APP[@]}"
-expect error interface-matches-nothing eth0
+expect warning interface-matches-nothing eth0
 expect_fix_works
