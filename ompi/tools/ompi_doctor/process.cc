@@ -19,6 +19,19 @@ std::string find_program(const std::string &name)
     return "";
 }
 
+void execute(const Strings &command, const Dictionary &variables)
+{
+    std::vector<char *> words;
+    for (const std::string &word : command) {
+        words.push_back(const_cast<char *>(word.c_str()));
+    }
+    words.push_back(nullptr);
+    for (const auto &[name, value] : variables) {
+        setenv(name.c_str(), value.c_str(), 1);
+    }
+    execvp(words[0], words.data());
+}
+
 std::string output_of(const Strings &command, const Dictionary &variables)
 {
     int ends[2];
@@ -27,17 +40,9 @@ std::string output_of(const Strings &command, const Dictionary &variables)
     }
     const pid_t child = fork();
     if (child == 0) {
-        std::vector<char *> words;
-        for (const std::string &word : command) {
-            words.push_back(const_cast<char *>(word.c_str()));
-        }
-        words.push_back(nullptr);
-        for (const auto &[name, value] : variables) {
-            setenv(name.c_str(), value.c_str(), 1);
-        }
         dup2(ends[1], STDOUT_FILENO);
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-        execvp(words[0], words.data());
+        execute(command, variables);
         _exit(127);
     }
     close(ends[1]);

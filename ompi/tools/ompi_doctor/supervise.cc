@@ -1,6 +1,7 @@
 #include "supervise.h"
 
 #include "probes/machine.h"
+#include "process.h"
 
 #include <chrono>
 #include <cmath>
@@ -22,17 +23,9 @@ constexpr size_t longest_line = 8192;
 
 [[noreturn]] void become(const Strings &command, const Dictionary &variables, const sigset_t &held)
 {
-    std::vector<char *> words;
-    for (const std::string &word : command) {
-        words.push_back(const_cast<char *>(word.c_str()));
-    }
-    words.push_back(nullptr);
-    for (const auto &[name, value] : variables) {
-        setenv(name.c_str(), value.c_str(), 1);
-    }
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     sigprocmask(SIG_UNBLOCK, &held, nullptr);
-    execvp(words[0], words.data());
+    execute(command, variables);
     const int error = errno;
     fprintf(stderr, "ompi_doctor: cannot run %s: %s\n", shell_word(command[0]).c_str(), error_text(error).c_str());
     _exit(error == ENOENT ? 127 : 126);
