@@ -10,3 +10,5 @@ expect_no_output 'selected doctor'
 ompi_info | grep -q 'MCA mtl: doctor' || die "ompi_info does not list mtl doctor"
 launch -np 1 --mca mtl_base_verbose 10 --mca mtl_ofi_provider_include tcp "${APP[@]}"
 expect_output 'Querying component [doctor]'
+launch -np 1 --mca mtl_base_verbose 10 --mca mtl_ofi_provider_include tcp --mca mtl_doctor_enable 0 "${APP[@]}"
+expect_no_output 'Querying component [doctor]'

@@ -9,3 +9,5 @@ expect error wrong-launcher '3 processes' hydra
 # One process alone inside an allocation is fine.
 SLURM_JOB_ID=7 SLURM_NTASKS=4 SLURM_PROCID=0 start "${APP[@]}"
 expect_healthy
+SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=0 SLURM_PTY_PORT=4000 start "${APP[@]}"
+expect_healthy

@@ -6,7 +6,7 @@
 launch -np 2 --mca btl ^TCP "${APP[@]}"
 expect warning unknown-component 'excludes nothing'
 expect_fix_works
-launch -np 2 --mca btl ^usnic,smcuda,openib --mca btl_openib_allow_ib 1 --mca coll_hcoll_enable 0 --mca io ompio "${APP[@]}"
+launch -np 2 --mca btl ^usnic,smcuda,openib --mca btl_openib_allow_ib 1 --mca coll_hcoll_enable 0 --mca btl_tcp_port_min_v6 2000 --mca io ompio "${APP[@]}"
 expect_healthy
 # Hosts that are set up alike leave the message to the first.
 hosts 3

@@ -56,7 +56,9 @@ void probe_launcher(const char *const *environment, Facts &facts)
     };
     Job &job = facts.job;
     for (const Sign &sign : signs) {
-        if (number(sign.size) > 0) {
+        // In the shell of "srun --pty", the step's other tasks run nothing.
+        const bool is_interactive = sign.launcher == Launcher::srun && lookup(environment, "SLURM_PTY_PORT");
+        if (number(sign.size) > 0 && !is_interactive) {
             job.launcher = sign.launcher;
             job.launcher_rank = number(sign.rank);
             job.launcher_size = number(sign.launcher == Launcher::other ? "PMI_SIZE" : sign.size);

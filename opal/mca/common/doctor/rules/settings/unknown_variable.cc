@@ -10,6 +10,10 @@ static bool belongs_to_absent_component(const Facts &facts, const std::string &n
     const Strings given = split(name + "_ _ _", "_");
     const Strings known = split(nearest + "_ _ _", "_");
     const size_t part = given[0] == "opal" ? 2 : 1;
+    // Only a build with IPv6 has the _v6 twins.
+    if (ends_with(name, "_v6")) {
+        return true;
+    }
     if (given[0] != known[0]) {
         return is_one_of(given[0], {"pml", "mtl", "btl", "bml", "osc", "coll", "smsc"});
     }

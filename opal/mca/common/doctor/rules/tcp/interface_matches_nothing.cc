@@ -14,7 +14,7 @@ void interface_matches_nothing(const Facts &facts, Diagnoses &out)
         return;
     }
     const Quote said = said_by(tcp, {"invalid if_inexclude"});
-    if (!said && (tcp->fate != Fate::declined || gravest(tcp->log) != nullptr)) {
+    if (!said && (tcp->fate != Fate::declined || !spans_hosts(facts) || gravest(tcp->log) != nullptr)) {
         return;
     }
     const bool no_network = tcp->fate == Fate::declined && spans_hosts(facts) && !uses_rdma(facts);
