@@ -9,6 +9,9 @@ namespace {
 
 std::string line_for(const Finding &finding)
 {
+    if (finding.code == "launcher-failed") {
+        return "Open MPI";
+    }
     const Dictionary by_family = {{"settings", "Settings"},   {"launch", "PMIx"},      {"ucx", "UCX"},
                                   {"libfabric", "libfabric"}, {"omnipath", "Devices"}, {"rdma", "Devices"},
                                   {"tcp", "Devices"},         {"gpu", "Devices"},      {"limits", "Limits"},
@@ -31,7 +34,9 @@ Check library_check(const Facts &facts, const char *name, const char *file, cons
                 std::string(trim(library->version + " in ")) + " " + dir_name(library->path) + fate};
     }
     if (user == nullptr) {
-        return {name, Verdict::not_checked, "this Open MPI does not load it"};
+        return {name, Verdict::not_checked,
+                facts.failure.kind == FailureKind::none ? "this Open MPI does not load it"
+                                                        : "Open MPI stopped before it"};
     }
     return {name, Verdict::not_checked,
             std::string(trim(label(*user) + " is " + name_of(user->fate) + " " +

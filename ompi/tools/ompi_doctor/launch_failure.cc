@@ -58,9 +58,9 @@ void blame_loader(Candidate program, const Strings &line, Facts &facts)
     }
 }
 
-void blame_launcher(const Transcript &transcript, const Ending &ending, Facts &facts)
+void blame_launcher(const Strings &line, const Transcript &transcript, const Ending &ending, Facts &facts)
 {
-    const char *name = facts.job.launcher == Launcher::srun ? "srun" : "mpirun";
+    const char *name = line.empty() ? "Open MPI" : (facts.job.launcher == Launcher::srun ? "srun" : "mpirun");
     facts.failure = {FailureKind::init_failed, Step::launcher, "launcher", name};
     facts.failure.signal = facts.job.launcher == Launcher::none || ending.timed_out ? 0 : ending.signal;
     for (const std::string &message : transcript.messages) {
@@ -111,7 +111,7 @@ std::optional<Report> explain_failed_launch(const Strings &line, const Install &
     if (by_loader) {
         blame_loader(*program, line, facts);
     } else {
-        blame_launcher(transcript, ending, facts);
+        blame_launcher(line, transcript, ending, facts);
     }
     Findings findings = diagnose(facts, ignored_codes(facts), Severity::error);
     if (!by_loader && !any_in(findings, [](const Finding &finding) { return finding.code == "launcher-failed"; })) {

@@ -27,6 +27,8 @@ struct Listener {
             hosts[record->rank] = record->text;
         } else if (record->kind == "done") {
             world_sizes[record->rank] = record->text;
+        } else if (record->kind == "calling") {
+            calling[record->rank] = static_cast<int>(to_number(record->text).value_or(-1));
         } else if (record->kind == "link") {
             link_records.push_back(*record);
         } else {
@@ -39,20 +41,28 @@ struct Listener {
         return record.has_value();
     }
 
-    Links links()
+    Links links(bool job_hung)
     {
         Links all;
+        const auto add = [&](int rank, int peer, Link link) {
+            if (hosts.count(rank) > 0 && hosts.count(peer) > 0) {
+                std::tie(link.from, link.to) = std::minmax(hosts[rank], hosts[peer]);
+                all.push_back(link);
+            }
+        };
         for (const Record &record : link_records) {
             int peer = 0;
             int state = 0;
             Link link;
+            // A rank that is stuck calling one peer answers no other, which says nothing about those links.
             if (std::istringstream(record.text) >> peer >> state >> link.microseconds >> link.megabytes_per_second &&
-                hosts.count(peer) > 0) {
-                link.from = std::min(hosts[record.rank], hosts[peer]);
-                link.to = std::max(hosts[record.rank], hosts[peer]);
+                calling.emplace(peer, -1).first->second < 0) {
                 link.state = static_cast<LinkState>(std::clamp(state, 0, 2));
-                all.push_back(link);
+                add(record.rank, peer, link);
             }
+        }
+        for (const auto &[rank, peer] : job_hung ? calling : std::map<int, int>{}) {
+            add(rank, peer, {"", "", LinkState::hangs});
         }
         Links merged;
         merge_links(merged, all);
@@ -62,6 +72,7 @@ struct Listener {
     Transcript transcript;
     std::map<int, std::string> hosts;
     std::map<int, std::string> world_sizes; // of the ranks that are done
+    std::map<int, int> calling;             // the peer of a send that has not returned, or -1
     std::map<int, std::string> parts;
     std::multimap<int, std::string> reports;
     std::vector<Record> link_records;
@@ -176,7 +187,8 @@ ProbeResult ProbeJob::launch(const Fix &fix)
                                  "options that send the ranks' standard error elsewhere");
     }
 
-    ProbeResult result{{}, heard.links(), heard.hosts, how_it_failed(heard, ending, !words.empty()), {}};
+    ProbeResult result{
+        {}, heard.links(ending.timed_out), heard.hosts, how_it_failed(heard, ending, !words.empty()), {}};
     for (const auto &[rank, text] : heard.reports) {
         try {
             result.reports.push_back(report_from_json(text));

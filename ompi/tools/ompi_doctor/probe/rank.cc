@@ -1,4 +1,4 @@
-// The probe job's messages. No call blocks, so that a pair that hangs is a result.
+// The probe job's messages. Every wait has a limit, so that a pair that hangs is a result.
 //
 // First every rank greets all its partners at once. Only pairs that answered are then measured, in rounds; so a
 // blocked host holds the others up once, and none of them is blamed for the wait.
@@ -51,10 +51,12 @@ public:
         std::vector<Requests> requests;
         Buffers heard;
         for (const int peer : peers) {
+            announce_call(peer, tag);
             heard.push_back(&keep(std::string(small_series.bytes, '\0')));
             requests.push_back({post(mpi_.irecv, *heard.back(), peer, tag),
                                 post(mpi_.issend, keep(pattern(small_series.bytes, rank_)), peer, tag)});
         }
+        announce_call(-1, tag);
         const double deadline = seconds_now() + seconds;
         std::vector<int> answered;
         for (size_t i = 0; i < peers.size(); i++) {
@@ -152,6 +154,14 @@ private:
             }
         }
         return false;
+    }
+
+    // UCX connects inside the first send, and stays there if the peer is blocked. The tool must know which it was.
+    void announce_call(int peer, Tag tag) const
+    {
+        if (tag == greeting) {
+            send_record({rank_, "calling", std::to_string(peer)});
+        }
     }
 
     void tell(int peer, const Link &link) const
