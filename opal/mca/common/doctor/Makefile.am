@@ -126,4 +126,4 @@ CLEANFILES = rules.stamp $(nodist_libdoctor_core_la_SOURCES)
 EXTRA_DIST = rules/embed-rules.sh $(help_files)
 
 dist-hook:
-	cd $(srcdir) && tar cf - rules/*/*.cc | (cd $(abs_builddir) && cd $(distdir) && tar xf -)
+	cd $(srcdir) && tar cf - rules/*/*.cc rules/*/*.h | (cd $(abs_builddir) && cd $(distdir) && tar xf -)
