@@ -1,6 +1,6 @@
 #!/bin/bash
 # cost.sh [ROUNDS]: what the doctor on PATH costs a healthy job, as the tables of docs/cost.md. Each round times
-# every variant once, in rotating order; jobs of 32 ranks get a fifth of the rounds, and 0 gives the counts alone.
+# every variant once, in rotating order. Slower jobs get a part of the rounds, and 0 gives the counts alone.
 # Fails if a limit is passed. Needs root, valgrind, strace and PMIx's headers.
 # shellcheck source=test/lab/oath.sh
 . "$(dirname "$0")/../lab/oath.sh"
@@ -12,7 +12,9 @@ init=$(program ../../bench/init.c)
 failures=0
 
 absent="OMPI_MCA_mca_base_component_path=${OMPI_MCA_mca_base_component_path#*:}"
-declare -A variants=([absent]=$absent [disabled]=OMPI_MCA_pml_doctor_enable=0 [enabled]=OMPI_MCA_pml_doctor_enable=1
+# MPI_Init may take a minute under valgrind. On 4.1 the defaults draw a true warning, and this is about silent jobs.
+enabled="$(printf 'OMPI_MCA_pml_doctor_%s ' enable=1 timeout=3600 ignore=network-wins-on-one-host)"
+declare -A variants=([absent]=$absent [disabled]=OMPI_MCA_pml_doctor_enable=0 [enabled]=$enabled
     [verbose]="$absent $(printf 'OMPI_MCA_%s_verbose=100 ' {pml,mtl,btl,bml,osc,coll}_base opal_common_ucx)
                UCX_LOG_LEVEL=debug FI_LOG_LEVEL=debug")
 declare -A setups=([lean]="--mca pml ob1 --mca btl self,$SHM_BTL --mca osc sm" [defaults]=""
@@ -119,8 +121,9 @@ if [ "$rounds" != 0 ]; then
     printf '\n| Set-up | Ranks | Rounds | MPI_Init without the plugin | Disabled, limit 1.03 | Enabled, limit 1.10 '
     printf '| Stock verbose logs instead |\n|---|---|---|---|---|---|---|\n'
     for setup in lean ucx defaults; do
-        time_row $setup 2 "$rounds" disabled enabled verbose
-        time_row $setup 32 $(((rounds + 4) / 5)) disabled enabled
+        [ $setup = lean ] && share=$rounds || share=$(((rounds + 3) / 4))
+        time_row $setup 2 "$share" disabled enabled verbose
+        time_row $setup 32 $(((share + 4) / 5)) disabled enabled
     done
 fi
 

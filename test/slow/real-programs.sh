@@ -1,27 +1,31 @@
 #!/bin/bash
-# real-programs.sh MPI4PY_SOURCE: NetPIPE and mpi4py's own test suite end as they do without the doctor, and draw
-# no message. Needs netpipe-openmpi, python3-mpi4py, and the absolute path of that release's source.
+# real-programs.sh MPI4PY_SOURCE [RANKS]: NetPIPE and mpi4py's own test suite end as they do without the doctor,
+# and draw no message. Needs netpipe-openmpi, python3-mpi4py, and the absolute path of that release's source.
 # shellcheck source=test/lab/oath.sh
 . "$(dirname "$0")/../lab/oath.sh"
 
-suite=${1:?usage: real-programs.sh MPI4PY_SOURCE}/test
+suite=${1:?usage: real-programs.sh MPI4PY_SOURCE [RANKS]}/test
 LIMIT=1500
+# Healthy on both series. On 4.1, Debian's file leaves windows no component, and without it TCP wins on one host.
+upstream_defaults
+export OMPI_MCA_pml=ob1
 export OMPI_MCA_mpi_yield_when_idle=1 PYTHONDONTWRITEBYTECODE=1
 
 # unchanged PATTERN COMMAND...: the lines that match are the same with and without the doctor.
 unchanged() {
     local ours
-    launch -np 2 "${@:2}"
+    launch "${@:2}"
     expect_silence
     compgen -G 'reports/*.json' >/dev/null || die "the doctor did not run"
     ours=$(grep -aoE "$1" out | sort) || die "no result"
     [ "$ours" = "$(grep -aoE "$1" out.stock | sort)" ] || die "the results differ"
-    echo "Open MPI $VERSION, ${*:2}: status $STATUS, $(uniq -c <<<"$ours" | tr -s ' \n' ' ')"
+    echo "Open MPI $VERSION, ${*:2:6}: status $STATUS, $(uniq -c <<<"$ours" | tr -s ' \n' ' ')"
 }
 
-unchanged 'Integrity check (passed|failed)' NPopenmpi -i -n 5 -u 4194304
+unchanged 'Integrity check (passed|failed)' -np 2 NPopenmpi -i -n 5 -u 4194304
 expect_status 0
 
-# Spawn has a scenario of its own, and its tests here hang now and then in stock Open MPI.
+# Spawn has a scenario of its own.
 mapfile -t tests < <(cd "$suite" && printf '%s\n' test_*.py | grep -Ev 'spawn|dynproc' | sed 's/\.py$//')
-unchanged 'Ran [0-9]+ tests|(OK|FAILED) \(.*\)' -x "PYTHONPATH=$suite" /usr/bin/python3 -m unittest -q "${tests[@]}"
+unchanged 'Ran [0-9]+ tests|(OK|FAILED) \(.*\)' -np "${2:-2}" -x "PYTHONPATH=$suite" \
+    /usr/bin/python3 -m unittest -q "${tests[@]}"
