@@ -95,8 +95,10 @@ case_wrong_gid() {
 case_memlock_hang() {
     use_ucx
     memlock 65536
-    launch_hanging -np 2 --mca pml_doctor_timeout 15 "${APP[@]}"
+    in_each_rank 'export OMPI_MCA_pml_doctor_timeout=30'
+    launch_hanging -np 2 "${APP[@]}"
     expect error memlock-too-low '64 KiB'
+    : >per-rank
     expect_fix_works
 }
 
@@ -164,6 +166,7 @@ for CASE in "${chosen[@]}"; do
     started=$SECONDS
     : >fix
     : >out
+    : >per-rank
     if ("case_$CASE") >log 2>&1; then
         echo "ok    $CASE ($((SECONDS - started)) s)"
     else
