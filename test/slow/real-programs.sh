@@ -8,7 +8,7 @@ suite=${1:?usage: real-programs.sh MPI4PY_SOURCE [RANKS]}/test
 LIMIT=1500
 # Healthy on both series. On 4.1, Debian's file leaves windows no component, and without it TCP wins on one host.
 upstream_defaults
-export OMPI_MCA_pml=ob1
+export OMPI_MCA_pml=ob1 OMPI_MCA_osc=^ucx
 export OMPI_MCA_mpi_yield_when_idle=1 PYTHONDONTWRITEBYTECODE=1
 
 # unchanged PATTERN COMMAND...: the lines that match are the same with and without the doctor.
@@ -17,7 +17,8 @@ unchanged() {
     launch "${@:2}"
     expect_silence
     compgen -G 'reports/*.json' >/dev/null || die "the doctor did not run"
-    ours=$(grep -aoE "$1" out | sort) || die "no result"
+    ours=$(grep -aoE "$1" out | sort)
+    [ -n "$ours" ] || die "no result"
     [ "$ours" = "$(grep -aoE "$1" out.stock | sort)" ] || die "the results differ"
     echo "Open MPI $VERSION, ${*:2:6}: status $STATUS, $(uniq -c <<<"$ours" | tr -s ' \n' ' ')"
 }
