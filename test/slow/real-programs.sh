@@ -8,7 +8,9 @@ suite=${1:?usage: real-programs.sh MPI4PY_SOURCE [RANKS]}/test
 LIMIT=1500
 # Healthy on both series. On 4.1, Debian's file leaves windows no component, and without it TCP wins on one host.
 upstream_defaults
-export OMPI_MCA_pml=ob1 OMPI_MCA_osc=^ucx
+# The suite crashes 4.1.4 inside btl ofi, with or without the doctor.
+lean_with_tcp
+OMPI_MCA_osc=^ucx
 export OMPI_MCA_mpi_yield_when_idle=1 PYTHONDONTWRITEBYTECODE=1
 
 # unchanged PATTERN COMMAND...: the lines that match are the same with and without the doctor.
