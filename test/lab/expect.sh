@@ -53,7 +53,7 @@ expect_fix_works() {
     with_doctor "${LAST[@]}"
     [ "$STATUS" = 0 ] || die "the job still fails with: $(cat fix)"
     expect_no_output 'Open MPI doctor: error'
-    [ "${1:-}" = but-warns ] || expect_no_output "$code"
+    expect_no_output "$code"
     : >fix
 }
 
