@@ -254,6 +254,12 @@ void watch_add_procs()
     Interposer<int(void *, size_t)>::wrap_once(doctor_pml_add_procs_slot(), 0, add_pml_procs);
 }
 
+void charge_load_time(Candidate &candidate, double seconds)
+{
+    candidate.milliseconds += seconds * 1e3;
+    nested_seconds += seconds;
+}
+
 void record_own_bid(bool did_bid)
 {
     if (did_bid) {

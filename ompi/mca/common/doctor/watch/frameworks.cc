@@ -168,7 +168,7 @@ int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, ch
             return;
         }
         Candidate &candidate = state.facts.candidates[static_cast<size_t>(index)];
-        candidate.milliseconds += (now() - state.activity.since) * 1e3;
+        charge_load_time(candidate, now() - state.activity.since);
         if (status != 0) {
             candidate.fate = Fate::not_loaded;
             candidate.load_error = shorten(error != nullptr && *error != nullptr ? *error : "no reason given", 600);

@@ -67,7 +67,7 @@ void watch_connections(unsigned during, int timeout)
         std::vector<Connection> waiting = unanswered_connections(Machine());
         std::vector<Connection> stuck;
         for (Connection connection : waiting) {
-            connection.seconds = static_cast<int>(now() - earlier_time + 0.5);
+            connection.seconds = static_cast<int>(now() - earlier_time);
             if (any_in(earlier, [&](const Connection &old) { return old.from == connection.from; })) {
                 stuck.push_back(connection);
             }

@@ -133,6 +133,9 @@ std::string other_pml(const Facts &facts, std::string_view avoided)
 
 void fix_by_excluding(Diagnosis &diagnosis, const Facts &facts, const Candidate &candidate)
 {
+    if (candidate.framework == "program") {
+        return;
+    }
     const Words words = {{"component", label(candidate)}};
     const bool carries_messages = is_one_of(candidate.framework, {"pml", "mtl"});
     const NameList own = component_list(facts, candidate.framework);

@@ -39,7 +39,7 @@ public:
 
 private:
     size_t size_ = 0;
-    char bytes_[Capacity + 1] = "";
+    char bytes_[Capacity + 1] = {};
 };
 
 } // namespace doctor

@@ -37,9 +37,7 @@ void library_missing(const Facts &facts, Diagnoses &out)
             fix_by_library_folder(d, facts, dir_name(search->copies[0]));
         }
         d.fix("install").admin();
-        if (candidate.framework != "program") {
-            fix_by_excluding(d, facts, candidate);
-        }
+        fix_by_excluding(d, facts, candidate);
     }
 }
 

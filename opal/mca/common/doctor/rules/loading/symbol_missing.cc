@@ -33,7 +33,7 @@ static void explain_symbol(const Facts &facts, Diagnosis &d, const std::string &
         }
     }
     d.fix("match").admin();
-    if (candidate != nullptr && candidate->framework != "program") {
+    if (candidate != nullptr) {
         fix_by_excluding(d, facts, *candidate);
     }
 }

@@ -6,7 +6,7 @@ namespace doctor::rules {
 
 static std::string meant_component(const Facts &facts, const std::string &framework, const std::string &name)
 {
-    const std::string renamed = renamed_component(facts, framework, name);
+    std::string renamed = renamed_component(facts, framework, name);
     if (!renamed.empty() || exists_elsewhere(name)) {
         return renamed;
     }

@@ -23,7 +23,7 @@ static bool belongs_to_absent_component(const Facts &facts, const std::string &n
 
 static std::string meant_variable(const Facts &facts, const Setting &setting)
 {
-    const std::string name = short_name(setting.name);
+    std::string name = short_name(setting.name);
     if (starts_with(setting.name, "ucx_")) {
         return is_one_of(upper(name), {"UCX_TLS", "UCX_NET_DEVICES"}) ? upper(name) : "";
     }
