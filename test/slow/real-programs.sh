@@ -11,6 +11,8 @@ upstream_defaults
 # The suite crashes 4.1.4 inside btl ofi, with or without the doctor.
 lean_with_tcp
 OMPI_MCA_osc=^ucx
+# The only osc for windows on 4.1 refuses MPI_THREAD_MULTIPLE.
+export MPI4PY_RC_THREAD_LEVEL=serialized
 export OMPI_MCA_mpi_yield_when_idle=1 PYTHONDONTWRITEBYTECODE=1
 
 # unchanged PATTERN COMMAND...: the lines that match are the same with and without the doctor.
@@ -30,5 +32,5 @@ expect_status 0
 
 # Spawn has a scenario of its own.
 mapfile -t tests < <(cd "$suite" && printf '%s\n' test_*.py | grep -Ev 'spawn|dynproc' | sed 's/\.py$//')
-unchanged 'Ran [0-9]+ tests|(OK|FAILED) \(.*\)' -np "${2:-2}" -x "PYTHONPATH=$suite" \
+unchanged 'Ran [1-9][0-9]+ tests|(OK|FAILED) \(.*\)' -np "${2:-2}" -x "PYTHONPATH=$suite" \
     /usr/bin/python3 -m unittest -q "${tests[@]}"
