@@ -9,9 +9,9 @@ top=$(cd "$(dirname "$0")/.." && pwd)
 [ "$(id -u)" = 0 ] || { echo "The tests make namespaces, so they run as root, through sudo." && exec sudo "$0" "$@"; }
 
 TEST_PACKAGES=(libcmocka-dev gfortran python3-mpi4py iproute2 nftables jq strace mount procps util-linux hostname file
-    openssh-client ccache binutils slurm-wlm munge)
+    openssh-client ccache binutils bsdutils slurmctld slurmd slurm-client munge)
 HOST_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git patchelf environment-modules debian-archive-keyring
-    mmdebstrap ca-certificates curl bzip2 xz-utils)
+    mmdebstrap dpkg-dev ca-certificates curl bzip2 xz-utils)
 cache=${DOCTOR_CACHE:-/var/cache/ompi-doctor}
 export LAB_CACHE=$cache/lab CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$top CCACHE_NOHASHDIR=1
 

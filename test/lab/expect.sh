@@ -16,7 +16,9 @@ expect_silence() { expect_no_output 'Open MPI doctor'; }
 expect_healthy() {
     expect_status 0
     expect_silence
-    [ ! -f out.stock ] || [ "$(wc -l <out)" = "$(wc -l <out.stock)" ] || die "the lines differ: $(diff out.stock out)"
+    # Whether mpirun complains of setpgid depends on a race with its remote shell.
+    [ ! -f out.stock ] || [ "$(grep -avc setpgid out)" = "$(grep -avc setpgid out.stock)" ] ||
+        die "the lines differ: $(diff out.stock out)"
 }
 
 # expect_among SEVERITY CODE [TEXT...]: this message, once at most on each host, with each of the texts.

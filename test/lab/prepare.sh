@@ -16,19 +16,16 @@ apt=(apt-get -qq -o APT::Sandbox::User=root -o Dir::Etc::SourceList="$work/sourc
     -o Dir::State::Lists="$work/lists" -o Dir::State::Status=/dev/null -o Dir::Cache="$work")
 "${apt[@]}" update
 "${apt[@]}" download mpich libslurm38
-"${apt[@]}" source --download-only ucx >/dev/null
+"${apt[@]}" source ucx >/dev/null
 
 for package in ./*.deb; do dpkg -x "$package" unpacked; done
 cp -L unpacked/usr/lib/*/libslurm.so.38 unpacked/usr/bin/{hydra_pmi_proxy,mpiexec.hydra} "$cache/hydra"
 
-mkdir ucx
-tar -xf ucx_*.orig.tar.* -C ucx --strip-components=1
-cd ucx
+cd ucx-*/
 {
-    [ -x configure ] || ./autogen.sh
-    ./configure --prefix="$cache/ucx-without-threads" --disable-static --disable-numa --disable-backtrace-detail \
-        --disable-dependency-tracking --without-{verbs,rdmacm,cuda,rocm,knem,xpmem,java,go,fuse3,bfd} \
-        CFLAGS='-O0 -w -fpermissive' CXXFLAGS='-O0 -w'
-    for part in ucm ucs uct ucp; do make -j"$(nproc)" -C src/$part; done
-    for part in ucm ucs uct ucp; do make -C src/$part install; done
+    ./autogen.sh &&
+        ./configure --prefix="$cache/ucx-without-threads" --disable-static --disable-numa --disable-backtrace-detail \
+            --disable-dependency-tracking --without-{verbs,rdmacm,cuda,rocm,knem,xpmem,java,go,fuse3,bfd} \
+            CFLAGS='-O0 -w -fpermissive' CXXFLAGS='-O0 -w' &&
+        printf '%s\n' src/{ucm,ucs,uct,ucp} | xargs -n 1 make -j"$(nproc)" install -C
 } >"$work/log" 2>&1 || { tail -n 30 "$work/log" && exit 1; }

@@ -45,7 +45,7 @@ struct Peer {
     std::string provider;
     Strings btls;
     Strings transports;     // UCX's
-    bool lacks_shm = false; // it has local peers, and no shared memory to reach them by
+    bool lacks_shm = false; // shared memory is ruled out, or did not start
     Dictionary passed_over; // "pml ucx": why that lost
     Dictionary settings;
     Dictionary origins; // of settings that come from a file

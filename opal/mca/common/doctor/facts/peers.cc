@@ -17,16 +17,19 @@ bool is_worth_comparing(const Setting &setting)
     return starts_with_any(setting.name, {"UCX_", "FI_", "PSM2_", "PSM3_"}) && !contains(setting.name, "_LOG_");
 }
 
+// Hosts that are set up alike must agree on this, also when one of them has a single rank.
 bool lacks_shm(const Facts &facts)
 {
     const Candidate *pml = winner(facts, "pml");
-    if (pml == nullptr || !has_local_peers(facts)) {
+    if (pml == nullptr) {
         return false;
     }
     if (pml->name == "ucx") {
         return !pml->resources.empty() && !any_in(ucx_transports(*pml), is_shm_transport);
     }
-    return pml->name == "ob1" && !started(shm_btl(facts)) && !started(find_candidate(facts, "btl", "smcuda"));
+    const Candidate *btl = shm_btl(facts);
+    const bool was_to_start = has_local_peers(facts) || btl == nullptr || btl->fate == Fate::excluded;
+    return pml->name == "ob1" && was_to_start && !started(btl) && !started(find_candidate(facts, "btl", "smcuda"));
 }
 
 // A record is lines of fields, separated by tabs.

@@ -76,7 +76,9 @@ bool failure_lies_with(const Facts &facts, const Candidate &candidate)
         return true;
     }
     if (failure.kind == FailureKind::call_failed && started(&candidate) && !starts_with(failure.what, "MPI_Win")) {
-        return is_one_of(candidate.framework, {"pml", "mtl"});
+        // The other classes of error are the application's: a bad rank, a message that does not fit.
+        return is_one_of(candidate.framework, {"pml", "mtl"}) &&
+               starts_with_any(failure.error, {"MPI_ERR_OTHER", "MPI_ERR_INTERN", "MPI_ERR_UNKNOWN", "MPI_ERR_NO_MEM"});
     }
     if (!dropped_out(&candidate)) {
         return false;
@@ -201,7 +203,7 @@ bool is_open_mpi_symbol(std::string_view symbol)
 bool launcher_not_reached(const Facts &facts)
 {
     const Job &job = facts.job;
-    return (failed(facts) && facts.failure.step == Step::launcher && facts.failure.kind != FailureKind::crash &&
+    return (facts.failure.kind == FailureKind::init_failed && facts.failure.step == Step::launcher &&
             facts.failure.framework.empty()) ||
            (job.size == 1 && job.launcher_size > 1 && find_setting(facts, "PMIX_NAMESPACE") != nullptr);
 }

@@ -36,7 +36,7 @@ void fix_by_library_folder(Diagnosis &diagnosis, const Facts &facts, const std::
 void describe_flaw(Diagnosis &diagnosis, const FileCheck &file);
 bool is_open_mpi_symbol(std::string_view symbol);
 
-// The process failed or hangs while contacting its launcher, or gave up and runs alone.
+// The process failed while contacting its launcher, or gave up and runs alone.
 bool launcher_not_reached(const Facts &facts);
 // The launcher or its daemon among this process's parents, or empty.
 std::string launcher_program(const Facts &facts);

@@ -13,9 +13,7 @@ void network_wins_on_one_host(const Facts &facts, Diagnoses &out)
     if (is_one_of(before(provider, ";"), {"efa", "cxi", "psm2", "opx", "gni", "shm", "sm2", "lnx"})) {
         return;
     }
-    const bool fatal = failure_lies_with(facts, *winner(facts, "mtl")) && facts.failure.kind != FailureKind::crash &&
-                       (facts.failure.kind != FailureKind::call_failed ||
-                        starts_with_any(facts.failure.error, {"MPI_ERR_OTHER", "MPI_ERR_INTERN"}));
+    const bool fatal = failure_lies_with(facts, *winner(facts, "mtl")) && facts.failure.kind != FailureKind::crash;
     const bool chosen = asked_for(facts, *winner(facts, "pml")) || asked_for(facts, *winner(facts, "mtl"));
     const Candidate *ob1 = find_candidate(facts, "pml", "ob1");
     if ((chosen && !fatal) || (ob1 != nullptr && ob1->fate == Fate::excluded && !fatal)) {

@@ -108,6 +108,11 @@ void ranks_differ(const Facts &facts, Diagnoses &out)
     odd = pml_differs ? odd : find_in(groups, [&](const Peer &g) {
         return &g != &norm && (g.pml.empty() || outcome_of(g) != outcome_of(norm));
     });
+    // A rank that is alone on its host does not miss shared memory.
+    const auto network_of = [](const Peer &peer) { return before(outcome_of(peer), " and no shared memory"); };
+    if (odd != nullptr && !has_local_peers(facts) && network_of(*odd) == network_of(norm)) {
+        odd = nullptr;
+    }
     const bool outcome_differs = odd != nullptr;
     odd = outcome_differs || facts.groups.empty() ? odd : &groups[1];
     // Without a census, only a failure or a difference within the host is this rank's to report.
