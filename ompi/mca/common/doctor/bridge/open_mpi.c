@@ -78,6 +78,17 @@ bool doctor_exchange_is_complete(void)
     return opal_pmix_collect_all_data && !opal_pmix_base_async_modex;
 }
 
+bool doctor_errors_are_fatal(void *communicator)
+{
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    if (MPI_SUCCESS != PMPI_Comm_get_errhandler(communicator, &handler)) {
+        return true;
+    }
+    const bool fatal = MPI_ERRORS_ARE_FATAL == handler;
+    PMPI_Errhandler_free(&handler);
+    return fatal;
+}
+
 const char *doctor_job_folder(void)
 {
     return opal_process_info.job_session_dir;

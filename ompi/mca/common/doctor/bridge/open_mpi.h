@@ -21,6 +21,7 @@ bool doctor_wants_thread_multiple(void);
 /* False for a session, which calls no hook at its end. */
 bool doctor_inside_mpi_init(void);
 bool doctor_exchange_is_complete(void);
+bool doctor_errors_are_fatal(void *communicator);
 /* The job's private folder on this host, or null. */
 const char *doctor_job_folder(void);
 

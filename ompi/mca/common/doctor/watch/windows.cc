@@ -12,7 +12,7 @@ using Select = int(void *window, void **base, size_t size, int unit, void *commu
                    int *model);
 
 // The facts hold the answers for the latest window.
-void record(int index, Fate fate, int priority, int flavour, const void *window)
+void record(int index, Fate fate, int priority, int flavour, const void *window, void *communicator)
 {
     static const void *latest_window = nullptr;
     static std::vector<int> answered;
@@ -36,7 +36,8 @@ void record(int index, Fate fate, int priority, int flavour, const void *window)
                   });
     });
     // A program that handles errors itself, as mpi4py does, never reaches Open MPI's fatal path.
-    if (refused && record_line("Open MPI", Level::detail, "no osc component took the window", "window refused")) {
+    if (refused && !doctor_errors_are_fatal(communicator) &&
+        record_line("Open MPI", Level::detail, "no osc component took the window", "window refused")) {
         examine_late_line();
     }
 }
@@ -45,7 +46,7 @@ int query(int index, Query *original, void *window, void **base, size_t size, in
           int flavour)
 {
     const int priority = original(window, base, size, unit, communicator, info, flavour);
-    record(index, priority < 0 ? Fate::declined : Fate::outbid, std::max(priority, -1), flavour, window);
+    record(index, priority < 0 ? Fate::declined : Fate::outbid, std::max(priority, -1), flavour, window, communicator);
     return priority;
 }
 
@@ -53,7 +54,7 @@ int select(int index, Select *original, void *window, void **base, size_t size, 
            void *info, int flavour, int *model)
 {
     const int status = original(window, base, size, unit, communicator, info, flavour, model);
-    record(index, status == 0 ? Fate::selected : Fate::open_failed, -1, flavour, window);
+    record(index, status == 0 ? Fate::selected : Fate::open_failed, -1, flavour, window, communicator);
     return status;
 }
 

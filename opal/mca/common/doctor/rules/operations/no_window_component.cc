@@ -18,7 +18,9 @@ void no_window_component(const Facts &facts, Diagnoses &out)
         return;
     }
     const Quote threads = said_anywhere(facts, {"mpi-thread-multiple-not-supported"});
-    Diagnosis &d = out.add(Severity::error, "osc").headline(threads ? "threads" : "none");
+    // A program that is handed the error may do without its window.
+    Diagnosis &d =
+        out.add(none_at_all ? Severity::error : Severity::warning, "osc").headline(threads ? "threads" : "none");
     Strings fates;
     NameList list = component_list(facts, "osc");
     Strings admitted;
