@@ -3,6 +3,9 @@
 # shellcheck source=test/lab/oath.sh
 . "$(dirname "$0")/../../oath.sh"
 
+# One job below provokes a warning of UCX, which the doctor would explain.
+export OMPI_MCA_pml_doctor_ignore=ucx-transport-unavailable
+
 ucx_everywhere
 log_to_files
 

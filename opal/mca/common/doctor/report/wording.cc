@@ -56,7 +56,7 @@ void spell_out_for_mpirun(Fix &fix, const Facts &facts)
         if (old != nullptr && old->origin == Origin::command_line) {
             replaced.push_back("`" + shorten(mpirun_option(variable, old->value), 120) + "`");
         } else if (old != nullptr && old->origin == Origin::environment && !saw_command_line) {
-            maybe_replaced.push_back(short_name(variable));
+            maybe_replaced.push_back("`" + shorten(mpirun_option(variable, old->value), 120) + "`");
         }
     };
     for (const auto &[variable, value] : fix.set) {
@@ -78,7 +78,7 @@ void spell_out_for_mpirun(Fix &fix, const Facts &facts)
         fix.how = "on the mpirun line, change " + join(replaced, " and ") + " to";
     } else {
         fix.how = "add to mpirun";
-        fix.how += maybe_replaced.empty() ? "" : ", in place of any " + join(maybe_replaced, " or ") + " there";
+        fix.how += maybe_replaced.empty() ? "" : ", in place of " + join(maybe_replaced, " and ") + " if present";
     }
     if (!options.empty()) {
         fix.paste.push_back(join(options, " "));
