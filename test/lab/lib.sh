@@ -106,6 +106,8 @@ outcome() {
 start() {
     LAST=("$@")
     with_doctor "$@"
+    # Now and then 5.0's mpirun hangs while it aborts a job, also without the doctor.
+    if on_5 && [ "$STATUS" = 124 ] && headlines | grep -q error; then with_doctor "$@"; fi
     [ "${LAB_COMPARE:-1}" = 1 ] || return 0
     local ours status=$STATUS try
     ours=$(outcome)
