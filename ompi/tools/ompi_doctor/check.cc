@@ -1,5 +1,6 @@
 // `ompi_doctor check`: this install and host, or the hosts of a launch line, with no application.
 #include "commands.h"
+#include "facts/queries.h"
 #include "host_checks.h"
 #include "launch_failure.h"
 #include "locality.h"

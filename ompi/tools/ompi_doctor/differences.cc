@@ -108,8 +108,7 @@ void add_host(const Facts &facts, Aspects &aspects)
     Strings ports;
     for (const RdmaDevice &device : host.rdma) {
         for (const RdmaPort &port : device.ports) {
-            ports.push_back(std::string(
-                trim(device.name + ":" + std::to_string(port.number) + " " + port.state + " " + device.node_error)));
+            ports.push_back(std::string(trim(port_name(device, port) + " " + port.state + " " + device.node_error)));
         }
     }
     aspects["interfaces"] = {join(interfaces), possible};

@@ -48,8 +48,7 @@ Check device_check(const Host &host)
     Strings ports;
     for (const RdmaDevice &device : host.rdma) {
         for (const RdmaPort &port : device.ports) {
-            ports.push_back(device.name + ":" + std::to_string(port.number) + " " + lower(port.state) + " (" +
-                            port.link_layer + ")");
+            ports.push_back(port_name(device, port) + " " + lower(port.state) + " (" + port.link_layer + ")");
         }
     }
     Strings interfaces;

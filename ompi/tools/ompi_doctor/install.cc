@@ -34,8 +34,9 @@ bool has_plugin(const std::string &folder)
 // The one beside the launcher, since another may come first on PATH.
 std::string find_ompi_info(const std::string &launcher)
 {
-    const bool is_mpirun = starts_with_any(base_name(launcher), {"mpirun", "mpiexec", "orterun", "oshrun"});
-    const std::string mpirun = find_program(is_mpirun ? launcher : "mpirun");
+    // prterun may belong to a PRRTE that is installed apart from Open MPI.
+    const bool is_open_mpis = is_mpirun(launcher) && !starts_with(base_name(launcher), "prte");
+    const std::string mpirun = find_program(is_open_mpis ? launcher : "mpirun");
     if (!mpirun.empty()) {
         if (contains_any(base_name(real_path(mpirun)), {"hydra", "mpich"}) ||
             contains_any(output_of({mpirun, "--version"}), {"HYDRA", "Intel", "MPICH"})) {

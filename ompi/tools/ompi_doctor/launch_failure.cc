@@ -4,6 +4,7 @@
 #include "launch_line.h"
 #include "probes/probes.h"
 #include "process.h"
+#include "report/save.h"
 #include "rules/engine.h"
 #include "version.h"
 
@@ -36,14 +37,6 @@ std::optional<Candidate> killed_by_loader(std::string_view line)
         return program;
     }
     return std::nullopt;
-}
-
-std::string time_now()
-{
-    const time_t now = time(nullptr);
-    char stamp[32];
-    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
-    return stamp;
 }
 
 void blame_loader(Candidate program, const Strings &line, Facts &facts)
@@ -94,11 +87,6 @@ void Transcript::add(std::string_view line)
     }
 }
 
-Strings ignored_codes(const Facts &facts)
-{
-    return split(lower(tidy_value(variable_value(facts, "pml_doctor_ignore"))), ", ");
-}
-
 std::optional<Report> explain_failed_launch(const Strings &line, const Install &install, const Transcript &transcript,
                                             const Ending &ending, bool reached_mpi)
 {
@@ -117,7 +105,7 @@ std::optional<Report> explain_failed_launch(const Strings &line, const Install &
     if (!by_loader && !any_in(findings, [](const Finding &finding) { return finding.code == "launcher-failed"; })) {
         return std::nullopt;
     }
-    return Report{DOCTOR_VERSION, time_now(), "", facts, findings};
+    return Report{DOCTOR_VERSION, time_stamp(time(nullptr)), "", facts, findings};
 }
 
 } // namespace doctor

@@ -24,7 +24,4 @@ private:
 std::optional<Report> explain_failed_launch(const Strings &line, const Install &install, const Transcript &transcript,
                                             const Ending &ending, bool reached_mpi);
 
-// The codes in pml_doctor_ignore.
-Strings ignored_codes(const Facts &facts);
-
 } // namespace doctor

@@ -12,9 +12,8 @@ namespace {
 // The launcher may stand behind a wrapper, such as `time` or `env`.
 const std::string *launcher_word(const Strings &line)
 {
-    return find_in(line, [](const std::string &word) {
-        return starts_with_any(base_name(word), {"mpirun", "mpiexec", "orterun", "prterun", "srun"});
-    });
+    return find_in(line,
+                   [](const std::string &word) { return is_mpirun(word) || starts_with(base_name(word), "srun"); });
 }
 
 } // namespace
@@ -29,7 +28,7 @@ Dictionary variables_on_line(const Strings &line)
     };
     for (size_t i = 0; i < line.size(); i++) {
         const std::string next = i + 1 < line.size() ? line[i + 1] : "";
-        if (is_one_of(line[i], {"-mca", "--mca", "-gmca", "--gmca", "--omca"}) && i + 2 < line.size()) {
+        if (is_mca_option(line[i]) && i + 2 < line.size()) {
             variables[mca_variable(next)] = line[i + 2];
         } else if (line[i] == "-x") {
             assign(next);

@@ -17,6 +17,8 @@ libdoctor_common_la_SOURCES = \
     bridge/variables.h \
     events.cc \
     events.h \
+    first_facts.cc \
+    first_facts.h \
     session.cc \
     session.h \
     speak/bounded.cc \
@@ -29,6 +31,8 @@ libdoctor_common_la_SOURCES = \
     speak/election.h \
     speak/examine.cc \
     speak/examine.h \
+    speak/speaker.cc \
+    speak/speaker.h \
     watch/candidates.cc \
     watch/candidates.h \
     watch/exchange.cc \

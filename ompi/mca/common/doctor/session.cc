@@ -1,5 +1,7 @@
 #include "session.h"
 
+#include "facts/queries.h"
+
 #include <csignal>
 #include <ctime>
 
@@ -47,6 +49,16 @@ int host_position()
         return job.rank / job.local_size;
     }
     return (state.local_ranks[0] + job.local_size - 1) / job.local_size;
+}
+
+int index_of(const Candidate *candidate)
+{
+    return candidate != nullptr ? static_cast<int>(candidate - session().facts.candidates.data()) : no_candidate;
+}
+
+int index_of(std::string_view framework, std::string_view name)
+{
+    return index_of(find_candidate(session().facts, framework, name));
 }
 
 bool start_thread(void *(*run)(void *), void *argument)

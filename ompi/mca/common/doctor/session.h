@@ -49,7 +49,7 @@ struct Session {
     Options options;
     Facts facts;
     Activity activity;
-    Strings registered_names;
+    Views registered_names; // Open MPI keeps the text until it ends, also of a component that it has closed
     int next_variable = 0;
 
     std::vector<int> local_ranks; // empty until the launcher is reached
@@ -74,6 +74,10 @@ bool on_init_thread();
 bool is_local_leader();
 // 0 for the host of rank 0.
 int host_position();
+
+// The candidate's place in the facts, or no_candidate.
+int index_of(const Candidate *candidate);
+int index_of(std::string_view framework, std::string_view name);
 
 // Runs a piece of the doctor under the session's lock. Open MPI sees neither an exception nor a changed errno.
 template <class Work> void guarded(Work work) noexcept

@@ -106,8 +106,7 @@ std::string describe_system(const Facts &facts)
     }
     for (const RdmaDevice &device : host.rdma) {
         for (const RdmaPort &port : device.ports) {
-            text += line("RDMA port " + device.name + ":" + std::to_string(port.number),
-                         port.link_layer + ", " + port.state);
+            text += line("RDMA port " + port_name(device, port), port.link_layer + ", " + port.state);
         }
     }
     return text;

@@ -59,9 +59,9 @@ libdoctor_core_la_SOURCES = \
     rules/diagnosis.h \
     rules/engine.cc \
     rules/engine.h \
+    rules/fixes.cc \
     rules/hardware.cc \
     rules/hardware.h \
-    rules/links/outliers.h \
     rules/lost_port.cc \
     rules/lost_port.h \
     rules/rule.cc \

@@ -240,16 +240,15 @@ void *doctor_show_help_slot(void)
     return &opal_show_help;
 }
 
-int doctor_each_variable(int first, void (*visit)(const char *name, void *context), void *context)
+int doctor_variable_count(void)
 {
-    const int count = mca_base_var_get_count();
-    for (int index = first; index < count; index++) {
-        const mca_base_var_t *variable = NULL;
-        if (OPAL_SUCCESS == mca_base_var_get(index, &variable) && NULL != variable->mbv_full_name) {
-            visit(variable->mbv_full_name, context);
-        }
-    }
-    return count;
+    return mca_base_var_get_count();
+}
+
+const char *doctor_variable_name(int index)
+{
+    const mca_base_var_t *variable = NULL;
+    return OPAL_SUCCESS == mca_base_var_get(index, &variable) ? variable->mbv_full_name : NULL;
 }
 
 bool doctor_variable_value(const char *name, char *value, size_t room)

@@ -66,8 +66,9 @@ void *doctor_mtl_add_procs_slot(void);
 void *doctor_dl_open_slot(void);
 void *doctor_show_help_slot(void);
 
-/* Calls back with each name registered since index `first`, and returns the next index. */
-int doctor_each_variable(int first, void (*visit)(const char *name, void *context), void *context);
+int doctor_variable_count(void);
+/* Null if its component has been closed. */
+const char *doctor_variable_name(int index);
 /* Writes a variable's value as text. False if it is not registered. */
 bool doctor_variable_value(const char *name, char *value, size_t room);
 

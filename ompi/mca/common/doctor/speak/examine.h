@@ -1,5 +1,4 @@
-// The moments at which the doctor judges the facts. Each ends the same way: the ranks of a host elect a
-// speaker, who gathers the costly facts, runs the rules, prints and saves. None lets an exception out.
+// The moments at which the doctor judges the facts. Each may end in electing a speaker. None lets an exception out.
 #pragma once
 
 #include "facts/facts.h"

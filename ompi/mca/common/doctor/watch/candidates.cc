@@ -166,11 +166,6 @@ int add_mtl_procs(int index, int (*original)(void *, size_t, void *), void *modu
     return status;
 }
 
-int index_of(const Candidate *candidate)
-{
-    return candidate != nullptr ? static_cast<int>(candidate - session().facts.candidates.data()) : no_candidate;
-}
-
 void watch_lower_add_procs()
 {
     const Facts &facts = session().facts;
@@ -178,8 +173,7 @@ void watch_lower_add_procs()
     const size_t count = pml_is(facts, "ob1") ? doctor_started_btls(btls.data(), btls.size()) : 0;
     for (size_t i = 0; i < count; i++) {
         Interposer<int(void *, size_t, void *, void *, void *)>::wrap(
-            btls[i].add_procs_slot, index_of(find_candidate(facts, "btl", btls[i].name)), add_btl_procs,
-            Lifetime::call);
+            btls[i].add_procs_slot, index_of("btl", btls[i].name), add_btl_procs, Lifetime::call);
     }
     if (const Candidate *mtl = winner(facts, "mtl")) {
         Interposer<int(void *, size_t, void *)>::wrap(doctor_mtl_add_procs_slot(), index_of(mtl), add_mtl_procs,
@@ -263,7 +257,7 @@ void charge_load_time(Candidate &candidate, double seconds)
 void record_own_bid(bool did_bid)
 {
     if (did_bid) {
-        set_fate(index_of(find_candidate(session().facts, "pml", "doctor")), Fate::outbid, 0);
+        set_fate(index_of("pml", "doctor"), Fate::outbid, 0);
     }
 }
 

@@ -46,12 +46,6 @@ std::vector<doctor_component> components_of(void *framework, size_t (*list)(void
     return components;
 }
 
-int index_of(std::string_view framework, std::string_view name)
-{
-    const Candidate *candidate = find_candidate(session().facts, framework, name);
-    return candidate != nullptr ? static_cast<int>(candidate - session().facts.candidates.data()) : no_candidate;
-}
-
 // The repository keeps a file's path without its suffix.
 std::string with_suffix(const char *path)
 {
@@ -109,10 +103,11 @@ void enrol(int tag, bool already_loaded)
 void note_registered_variables()
 {
     Session &state = session();
-    const auto note = [](const char *name, void * /*context*/) {
-        guarded([&] { session().registered_names.emplace_back(name); });
-    };
-    state.next_variable = doctor_each_variable(state.next_variable, note, nullptr);
+    for (const int count = doctor_variable_count(); state.next_variable < count; state.next_variable++) {
+        if (const char *name = doctor_variable_name(state.next_variable)) {
+            state.registered_names.emplace_back(name);
+        }
+    }
     for (const char *name : noted_variables) {
         if (const auto value = state.facts.variables.count(name) == 0 ? registered_value(name) : std::nullopt) {
             state.facts.variables[name] = *value;
@@ -154,9 +149,8 @@ int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, ch
     }
     int index = no_candidate;
     guarded([&] {
-        const Candidate *candidate =
-            find_in(state.facts.candidates, [&](const Candidate &c) { return c.file == with_suffix(path); });
-        index = candidate != nullptr ? index_of(candidate->framework, candidate->name) : no_candidate;
+        const std::string file = with_suffix(path);
+        index = index_of(find_in(state.facts.candidates, [&](const Candidate &c) { return c.file == file; }));
         begin_activity(Step::load, std::string(state.activity.framework.view()), index);
         state.activity.file = path;
         guard_against_crashes();
@@ -209,6 +203,7 @@ int open_framework(int tag, int (*original)(int), int flags)
         patch_new_imports();
         const auto listed = components_of(framework, doctor_listed_components);
         mark_unlisted(name, listed);
+        const PatchBatch batch;
         for (const doctor_component &component : listed) {
             watch_candidate(name, component, index_of(name, component.name));
         }

@@ -37,15 +37,23 @@ struct NewFiles {
 std::array<unsigned long long, 256> seen;
 size_t seen_count = 0;
 
+bool writes_logs_of_note(std::string_view file)
+{
+    if (starts_with(file, "mca_")) {
+        return starts_with_any(file.substr(4), {"pml_", "mtl_", "btl_", "bml_", "osc_", "smsc_", "pmix_ext",
+                                                "coll_hcoll", "coll_ucc"}) &&
+               !contains(file, "_doctor.");
+    }
+    return starts_with(file, "lib") &&
+           starts_with_any(file.substr(3), {"mpi.", "open-pal.", "mca_common_", "open-palmca_common_"});
+}
+
 int collect(dl_phdr_info *file, size_t /*size*/, void *context)
 {
     auto &found = *static_cast<NewFiles *>(context);
     const char *slash = strrchr(file->dlpi_name, '/');
     const std::string_view name = slash != nullptr ? slash + 1 : "";
-    if (!starts_with_any(name, {"libmpi.", "libopen-pal.", "libmca_common_", "libopen-palmca_common_", "mca_pml_",
-                                "mca_mtl_", "mca_btl_", "mca_bml_", "mca_osc_", "mca_smsc_", "mca_pmix_ext",
-                                "mca_coll_hcoll", "mca_coll_ucc"}) ||
-        contains(name, "_doctor.")) {
+    if (!writes_logs_of_note(name)) {
         return 0;
     }
     const unsigned long long key = hash_text(name) ^ file->dlpi_addr;
@@ -100,16 +108,15 @@ public:
 
     ~ImportScan()
     {
-        for (void *scope : scopes_) {
-            if (scope != nullptr) {
-                dlclose(scope);
-            }
+        if (own_scope_ != nullptr) {
+            dlclose(own_scope_);
         }
         dlerror();
     }
 
     void run()
     {
+        const PatchBatch batch;
         scan(entry(DT_JMPREL), 0, entry(DT_PLTRELSZ));
         // A file built with -fno-plt has its calls here, after the relocations that name no symbol.
         scan(entry(DT_RELA), entry(DT_RELACOUNT), entry(DT_RELASZ));
@@ -130,11 +137,16 @@ private:
     {
         const auto *symbols = at<const ElfW(Sym)>(entry(DT_SYMTAB));
         const char *names = at<const char>(entry(DT_STRTAB));
+        // Reading the names is most of the cost, and most of a file's slots are for its own symbols.
+        const bool defines_logs = contains(file_.dlpi_name, "/libopen-pal.");
         for (size_t i = first; table != 0 && i < bytes / sizeof(ElfW(Rela)); i++) {
             const ElfW(Rela) &relocation = at<const ElfW(Rela)>(table)[i];
             const auto type = ELF64_R_TYPE(relocation.r_info);
+            if (type != jump_slot && type != data_slot) {
+                continue;
+            }
             const ElfW(Sym) &symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-            if (type == jump_slot || type == data_slot) {
+            if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT && (symbol.st_shndx == SHN_UNDEF || defines_logs)) {
                 const bool required =
                     type == jump_slot && symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) != STB_WEAK;
                 visit(names + symbol.st_name, file_.dlpi_addr + relocation.r_offset, required);
@@ -162,19 +174,20 @@ private:
         }
     }
 
+    // In the loader's order.
     void *resolve(const char *name)
     {
-        if (scopes_[0] == nullptr) {
-            scopes_ = {dlopen(nullptr, RTLD_LAZY), dlopen(file_.dlpi_name, RTLD_LAZY | RTLD_NOLOAD)};
+        void *address = symbol_in(nullptr, name);
+        if (address == nullptr && own_scope_ == nullptr) {
+            own_scope_ = dlopen(file_.dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
         }
-        void *address = dlsym(scopes_[0], name);
-        return address == nullptr && scopes_[1] != nullptr ? dlsym(scopes_[1], name) : address;
+        return address == nullptr && own_scope_ != nullptr ? dlsym(own_scope_, name) : address;
     }
 
     void note_missing(const char *name, void *slot) const
     {
         std::vector<MissingImport> &missing = session().facts.missing_imports;
-        if (missing.size() == most_missing || scopes_[1] == nullptr) {
+        if (missing.size() == most_missing || own_scope_ == nullptr) {
             return;
         }
         missing.push_back({name, file_.dlpi_name});
@@ -187,7 +200,7 @@ private:
     const ElfW(Dyn) *dynamic_ = nullptr;
     ElfW(Addr) protected_start_ = 0;
     ElfW(Addr) protected_end_ = 0;
-    std::array<void *, 2> scopes_{};
+    void *own_scope_ = nullptr;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "watch/patches.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <link.h>
 #include <sys/mman.h>
@@ -8,18 +9,19 @@
 namespace doctor {
 namespace {
 
+enum class Memory { outside_any_file, writable, read_only };
+
 struct Patch {
     void **slot;
     void *original;
     void *replacement;
     Lifetime lifetime;
+    Memory memory;
 };
 
 // Fixed, so that undoing cannot fail for want of memory. Only the thread that starts or ends MPI comes here.
 std::array<Patch, 512> patches;
 size_t patch_count = 0;
-
-enum class Memory { outside_any_file, writable, read_only };
 
 struct Lookup {
     uintptr_t address;
@@ -65,56 +67,99 @@ int find_memory_quickly(dl_phdr_info *file, size_t size, void *context)
     return found;
 }
 
+Memory memory_of(void **slot)
+{
+    Lookup lookup{reinterpret_cast<uintptr_t>(slot), Memory::outside_any_file};
+    dl_iterate_phdr(find_memory_quickly, &lookup);
+    return lookup.memory;
+}
+
+int open_batches = 0;
+void *unprotected_page = nullptr;
+
+// Protects the page that was unprotected before. Null only does that.
+bool unprotect(void *page)
+{
+    const auto size = static_cast<size_t>(getpagesize());
+    if (page != unprotected_page) {
+        if (unprotected_page != nullptr) {
+            mprotect(unprotected_page, size, PROT_READ);
+        }
+        unprotected_page = page != nullptr && mprotect(page, size, PROT_READ | PROT_WRITE) == 0 ? page : nullptr;
+    }
+    return page == unprotected_page;
+}
+
 // Changes the slot only if it still exists and still holds `expected`.
 bool exchange_slot(const Patch &patch, void *expected, void *value)
 {
-    Lookup lookup{reinterpret_cast<uintptr_t>(patch.slot), Memory::outside_any_file};
-    dl_iterate_phdr(find_memory_quickly, &lookup);
-    if ((lookup.memory == Memory::outside_any_file && patch.lifetime != Lifetime::call) || *patch.slot != expected) {
+    if ((patch.memory == Memory::outside_any_file && patch.lifetime != Lifetime::call) || *patch.slot != expected) {
         return false;
     }
-    const auto page_size = static_cast<size_t>(getpagesize());
-    char *page = reinterpret_cast<char *>(patch.slot) - lookup.address % page_size;
-    if (lookup.memory == Memory::read_only && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0) {
+    const PatchBatch batch;
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(patch.slot) % static_cast<uintptr_t>(getpagesize());
+    if (patch.memory == Memory::read_only && !unprotect(reinterpret_cast<char *>(patch.slot) - offset)) {
         return false;
     }
     __atomic_store_n(patch.slot, value, __ATOMIC_RELEASE);
-    if (lookup.memory == Memory::read_only) {
-        mprotect(page, page_size, PROT_READ);
-    }
     return true;
 }
 
-template <class Test> void undo_where(Test chosen)
+// Keeps the order, so that a file's slots stay together.
+template <class Test> void forget_where(Test chosen)
 {
-    for (size_t i = patch_count; i-- > 0;) {
-        if (chosen(patches[i])) {
-            exchange_slot(patches[i], patches[i].replacement, patches[i].original);
-            patches[i] = patches[--patch_count];
-        }
-    }
+    patch_count =
+        static_cast<size_t>(std::remove_if(patches.begin(), patches.begin() + patch_count, chosen) - patches.begin());
 }
 
 } // namespace
 
+PatchBatch::PatchBatch()
+{
+    open_batches++;
+}
+
+PatchBatch::~PatchBatch()
+{
+    if (--open_batches == 0) {
+        unprotect(nullptr);
+    }
+}
+
 void patch(void *slot, void *replacement, Lifetime lifetime)
 {
     auto **pointer = static_cast<void **>(slot);
-    const Patch record{pointer, *pointer, replacement, lifetime};
-    if (record.original != replacement && patch_count < patches.size() &&
-        exchange_slot(record, record.original, replacement)) {
+    if (*pointer == replacement) {
+        return;
+    }
+    // An earlier record of this address is stale: it may be of a file that has since made way for this one.
+    forget_where([&](const Patch &old) { return old.slot == pointer; });
+    const Patch record{pointer, *pointer, replacement, lifetime, memory_of(pointer)};
+    if (patch_count < patches.size() && exchange_slot(record, record.original, replacement)) {
         patches[patch_count++] = record;
     }
 }
 
 void undo_patches(Lifetime lifetime)
 {
-    undo_where([&](const Patch &patch) { return patch.lifetime == lifetime; });
+    const PatchBatch batch;
+    forget_where([&](Patch patch) {
+        if (patch.lifetime == lifetime) {
+            patch.memory = memory_of(patch.slot);
+            exchange_slot(patch, patch.replacement, patch.original);
+        }
+        return patch.lifetime == lifetime;
+    });
 }
 
 void undo_patch(void *slot)
 {
-    undo_where([&](const Patch &patch) { return patch.slot == slot; });
+    forget_where([&](const Patch &patch) {
+        if (patch.slot == slot) {
+            exchange_slot(patch, patch.replacement, patch.original);
+        }
+        return patch.slot == slot;
+    });
 }
 
 } // namespace doctor

@@ -17,7 +17,17 @@ enum class Lifetime {
 void patch(void *slot, void *replacement, Lifetime lifetime);
 // Skips slots whose library has been unloaded, and slots that someone else has changed since.
 void undo_patches(Lifetime lifetime);
+// For a slot whose library is known to be loaded.
 void undo_patch(void *slot);
+
+// While one exists, neighbouring patches share one change of their page's protection.
+class PatchBatch {
+public:
+    PatchBatch();
+    PatchBatch(const PatchBatch &) = delete;
+    PatchBatch &operator=(const PatchBatch &) = delete;
+    ~PatchBatch();
+};
 
 // A function pointer has no room for a context, so each wrapped slot gets a function of its own from a
 // fixed pool. When the pool is used up, further slots go unwatched.
@@ -52,7 +62,6 @@ private:
 
     static void install(Entry entry, Lifetime lifetime, bool even_if_empty)
     {
-        static constexpr auto thunks = make_thunks(std::make_index_sequence<pool_size>());
         if (entry.slot == nullptr) {
             return;
         }
@@ -61,12 +70,13 @@ private:
         while (index < used && entries[index].slot != entry.slot) {
             index++;
         }
-        if (index == pool_size || (entry.original == nullptr && !even_if_empty) || entry.original == thunks[index]) {
+        const Function stand_in = thunk_at(index, std::make_index_sequence<pool_size>());
+        if (stand_in == nullptr || (entry.original == nullptr && !even_if_empty) || entry.original == stand_in) {
             return;
         }
         used += index == used ? 1 : 0;
         entries[index] = entry;
-        patch(entry.slot, reinterpret_cast<void *>(thunks[index]), lifetime);
+        patch(entry.slot, reinterpret_cast<void *>(stand_in), lifetime);
     }
 
     [[gnu::noinline]] static Result enter(const Entry &entry, Arguments... arguments)
@@ -79,10 +89,12 @@ private:
 
     template <size_t Index> static Result thunk(Arguments... arguments) { return enter(entries[Index], arguments...); }
 
-    template <size_t... Index>
-    static constexpr std::array<Function, pool_size> make_thunks(std::index_sequence<Index...> /*all*/)
+    // Not a table, whose entries the loader would relocate in every rank, even with the doctor disabled.
+    template <size_t... Index> static Function thunk_at(size_t index, std::index_sequence<Index...> /*all*/)
     {
-        return {thunk<Index>...};
+        Function found = nullptr;
+        (void) ((index == Index && (found = thunk<Index>, true)) || ...);
+        return found;
     }
 
     static inline std::array<Entry, pool_size> entries{};

@@ -133,8 +133,9 @@ UcxTap::UcxTap(bool with_component_log)
         }
         // pml ucx tests opal_common_ucx.verbose, the second int there, before it calls Open MPI's log.
         for (const char *library : {"libmca_common_ucx", "libopen-palmca_common_ucx", "libopen-pal"}) {
-            int *common = with_component_log ? static_cast<int *>(library_symbol(library, "opal_common_ucx")) : nullptr;
-            if (common != nullptr && component_level_ == nullptr) {
+            const bool is_sought = with_component_log && component_level_ == nullptr;
+            int *common = is_sought ? static_cast<int *>(library_symbol(library, "opal_common_ucx")) : nullptr;
+            if (common != nullptr) {
                 component_level_ = common + 1;
                 users_component_level_ = std::exchange(*component_level_, std::max(*component_level_, 2));
             }

@@ -108,9 +108,10 @@ void read_local_peers(PeerSource &source, const std::vector<int> &ranks, Facts &
         shared.trial_address = 0;
         shared.interfaces.clear();
         shared.ports.clear();
-        const auto index = static_cast<size_t>(std::find(keys.begin(), keys.end(), encode_peer(shared)) - keys.begin());
+        const std::string key = ranks.size() > 1 ? encode_peer(shared) : "";
+        const auto index = static_cast<size_t>(std::find(keys.begin(), keys.end(), key) - keys.begin());
         if (index == keys.size() && keys.size() < most_groups) {
-            keys.push_back(encode_peer(shared));
+            keys.push_back(key);
             groups.push_back(*peer);
             members.emplace_back();
         }

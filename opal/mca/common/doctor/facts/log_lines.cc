@@ -19,7 +19,10 @@ std::string tidy_log_line(std::string_view text)
     if (position != std::string_view::npos && position < text.find(' ')) {
         text.remove_prefix(std::min(text.find_first_not_of("0123456789: -", position + 3), text.size()));
     }
-    return shorten(join(split(text, " \n"), " "), longest_log_line);
+    std::string line(trim(text, " \n"));
+    std::replace(line.begin(), line.end(), '\n', ' ');
+    line.erase(std::unique(line.begin(), line.end(), [](char a, char b) { return a == ' ' && b == ' '; }), line.end());
+    return shorten(line, longest_log_line);
 }
 
 std::string condense_help(std::string_view text)

@@ -111,7 +111,7 @@ Peer describe_self(const Facts &facts)
     }
     for (const RdmaDevice &device : facts.host.rdma) {
         for (const RdmaPort &port : device.ports) {
-            self.ports[device.name + ":" + std::to_string(port.number)] = port.state;
+            self.ports[port_name(device, port)] = port.state;
         }
     }
     self.interfaces = facts.host.interfaces;

@@ -119,6 +119,11 @@ std::string variable_value(const Facts &facts, const std::string &name)
     return found != facts.variables.end() ? found->second : setting_value(facts, mca_variable(name));
 }
 
+Strings ignored_codes(const Facts &facts)
+{
+    return split(lower(tidy_value(variable_value(facts, "pml_doctor_ignore"))), ", ");
+}
+
 NameList component_list(const Facts &facts, std::string_view framework)
 {
     NameList list = NameList::parse(setting_value(facts, mca_variable(framework)));
@@ -252,13 +257,18 @@ bool uses_rdma(const Facts &facts)
     });
 }
 
+std::string port_name(const RdmaDevice &device, const RdmaPort &port)
+{
+    return device.name + ":" + std::to_string(port.number);
+}
+
 Strings active_rdma_ports(const Facts &facts)
 {
     Strings ports;
     for (const RdmaDevice &device : facts.host.rdma) {
         for (const RdmaPort &port : device.ports) {
             if (port.state == "ACTIVE") {
-                ports.push_back(device.name + ":" + std::to_string(port.number));
+                ports.push_back(port_name(device, port));
             }
         }
     }

@@ -28,6 +28,8 @@ const Setting *find_mca(const Facts &facts, std::string_view name);
 std::string setting_value(const Facts &facts, std::string_view variable);
 // The value in force of an MCA variable, which may be its default.
 std::string variable_value(const Facts &facts, const std::string &name);
+// The codes in pml_doctor_ignore.
+Strings ignored_codes(const Facts &facts);
 // A framework's list, with aliases resolved.
 NameList component_list(const Facts &facts, std::string_view framework);
 
@@ -59,6 +61,7 @@ bool is_shm_transport(std::string_view ucx_transport);
 bool is_rdma_provider(std::string_view provider);
 // Whether the selected pml has an RDMA device for traffic between hosts.
 bool uses_rdma(const Facts &facts);
+std::string port_name(const RdmaDevice &device, const RdmaPort &port); // "mlx5_0:1"
 Strings active_rdma_ports(const Facts &facts);
 
 // Whether an IPv4 address lies in a subnet.

@@ -53,6 +53,11 @@ std::string mca_variable(std::string_view name);
 // "pml" for "OMPI_MCA_pml"; other names are returned whole.
 std::string short_name(std::string_view variable);
 
+// "--mca" and its other spellings.
+bool is_mca_option(std::string_view word);
+// Whether a path is that of mpirun, under any of its names.
+bool is_mpirun(std::string_view program);
+
 // Whether an MCA variable, by its short name, has a say in how ranks communicate.
 bool steers_transport(std::string_view name);
 

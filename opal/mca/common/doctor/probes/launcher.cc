@@ -24,9 +24,8 @@ void mark_command_line(const Strings &words, Facts &facts)
 {
     for (Setting &setting : facts.settings) {
         for (size_t i = 0; i + 1 < words.size() && setting.origin != Origin::override_file; i++) {
-            const bool by_mca = is_one_of(words[i], {"-mca", "--mca", "-gmca", "--gmca", "--omca"}) &&
-                                i + 2 < words.size() && mca_variable(words[i + 1]) == setting.name &&
-                                words[i + 2] == setting.value;
+            const bool by_mca = is_mca_option(words[i]) && i + 2 < words.size() &&
+                                mca_variable(words[i + 1]) == setting.name && words[i + 2] == setting.value;
             if (by_mca || (words[i] == "-x" && words[i + 1] == setting.name + "=" + setting.value)) {
                 setting.origin = Origin::command_line;
                 setting.file.clear();
@@ -94,7 +93,7 @@ void probe_ancestors(const Machine &machine, Facts &facts)
         const std::string program = machine.link("/proc/" + process + "/exe");
         facts.job.ancestors.push_back(program.empty() ? before(words[0], " ") : program);
         const std::string name = base_name(facts.job.ancestors.back());
-        if (starts_with_any(name, {"mpirun", "mpiexec", "orterun", "prterun", "prte", "orted"})) {
+        if (is_mpirun(name) || starts_with_any(name, {"prte", "orted"})) {
             mark_command_line(words, facts);
             break;
         }

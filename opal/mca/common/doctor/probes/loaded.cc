@@ -3,6 +3,7 @@
 #include "facts/queries.h"
 #include "probes/probes.h"
 
+#include <cstring>
 #include <dlfcn.h>
 #include <link.h>
 
@@ -10,10 +11,11 @@ namespace doctor {
 namespace {
 
 // "libucp" for "/usr/lib/libucp.so.0".
-std::string_view library_name(std::string_view path)
+std::string_view library_name(const char *path)
 {
-    const std::string_view file = path.substr(path.rfind('/') + 1);
-    return file.substr(0, file.find('.'));
+    const char *slash = strrchr(path, '/');
+    const char *file = slash != nullptr ? slash + 1 : path;
+    return {file, static_cast<size_t>(strchrnul(file, '.') - file)};
 }
 
 bool is_of_note(std::string_view name)
@@ -86,10 +88,16 @@ const char *loaded_path(std::string_view name)
 
 void *symbol_in(const char *path, const char *symbol)
 {
-    void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    void *address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
-    if (handle != nullptr) {
-        dlclose(handle);
+    // The global scope comes first, since UCX hooks dlopen and goes through every loaded file on each call.
+    static void *const global_scope = dlopen(nullptr, RTLD_LAZY);
+    void *address = global_scope != nullptr ? dlsym(global_scope, symbol) : nullptr;
+    Dl_info owner{};
+    if (path != nullptr && (address == nullptr || dladdr(address, &owner) == 0 || strcmp(owner.dli_fname, path) != 0)) {
+        void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+        address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
+        if (handle != nullptr) {
+            dlclose(handle);
+        }
     }
     dlerror();
     return address;
@@ -106,7 +114,7 @@ void probe_loaded_libraries(Facts &facts)
     for (const char *path : Paths()) {
         const std::string_view file = library_name(path);
         const std::string_view name = file == "MPI" && contains(path, "/mpi4py/") ? "mpi4py" : file;
-        const bool known = (name != "mpi4py" && !is_of_note(name)) ||
+        const bool known = (name != "mpi4py" && !(starts_with(name, "lib") && is_of_note(name))) ||
                            any_in(facts.libraries, [&](const Library &library) { return library.path == path; });
         if (!known) {
             Library library{std::string(name), path, ""};

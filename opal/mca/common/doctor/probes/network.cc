@@ -32,7 +32,6 @@ bool waits_for_answer(int descriptor)
     int no_delay = 0;
     socklen_t flag_size = sizeof no_delay;
     return getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size) == 0 && info.tcpi_state == TCP_SYN_SENT &&
-
            getsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &no_delay, &flag_size) == 0 && no_delay != 0;
 }
 

@@ -109,17 +109,20 @@ void trace_to_launcher_files(const Machine &machine, Facts &facts)
     }
 }
 
-void match_registry(const Strings &registered, Facts &facts)
+void match_registry(const Views &registered, Facts &facts)
 {
+    const auto is_registered = [&](std::string_view name) {
+        return std::find(registered.begin(), registered.end(), name) != registered.end();
+    };
     for (Setting &setting : facts.settings) {
         if (!starts_with(setting.name, mca_prefix) || setting.unregistered) {
             continue;
         }
         // Open MPI also takes each name with its project in front.
         const std::string name = short_name(setting.name);
-        const bool has_project = starts_with_any(name, {"ompi_", "opal_"}) && has(registered, name.substr(5));
-        setting.unregistered = !has_project && !has(registered, name);
-        setting.nearest = setting.unregistered ? nearest_name(name, registered) : "";
+        const bool has_project = starts_with_any(name, {"ompi_", "opal_"}) && is_registered(name.substr(5));
+        setting.unregistered = !has_project && !is_registered(name);
+        setting.nearest = setting.unregistered ? nearest_view(name, registered) : "";
     }
 }
 

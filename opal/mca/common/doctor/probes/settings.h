@@ -23,7 +23,7 @@ void probe_settings(const Machine &machine, const char *const *environment, cons
 void trace_to_launcher_files(const Machine &machine, Facts &facts);
 
 // Marks the MCA settings that are not among the registered names, and finds what they resemble.
-void match_registry(const Strings &registered, Facts &facts);
+void match_registry(const Views &registered, Facts &facts);
 
 // Whether a variable's name, or a line, may hold a credential.
 bool looks_secret(std::string_view text);

@@ -69,6 +69,14 @@ int save_by_link(const char *folder, const char *name, const Path &path, std::st
 
 } // namespace
 
+std::string time_stamp(time_t time)
+{
+    tm utc{};
+    char stamp[32];
+    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&time, &utc));
+    return stamp;
+}
+
 std::string file_name_part(std::string_view text)
 {
     std::string name(text.substr(0, 64));

@@ -1,12 +1,16 @@
 // Writes files whole or not at all.
 #pragma once
 
+#include <ctime>
 #include <string>
 
 namespace doctor {
 
 // Replaces %j by the job, %u by the user and %% by a percent sign.
 std::string expand_folder(std::string_view pattern, const std::string &job, const std::string &user);
+
+// As a report states its time: "2026-01-31T08:00:00Z".
+std::string time_stamp(time_t time);
 
 // A name that is safe in a path, for any text.
 std::string file_name_part(std::string_view text);

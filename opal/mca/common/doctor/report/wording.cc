@@ -3,6 +3,9 @@
 #include "report/topics.h"
 
 #define FMT_HEADER_ONLY
+// Locale support would bring a third of libstdc++, which every rank then relocates. {fmt} 11 has the second name.
+#define FMT_STATIC_THOUSANDS_SEPARATOR ','
+#define FMT_USE_LOCALE 0
 #include <fmt/args.h>
 #include <fmt/format.h>
 
@@ -48,8 +51,7 @@ void spell_out_for_mpirun(Fix &fix, const Facts &facts)
     Strings replaced;
     Strings maybe_replaced;
     const bool saw_command_line = any_in(facts.job.ancestors, [](const std::string &program) {
-        return starts_with_any(base_name(program), {"mpirun", "mpiexec", "orterun", "prterun"}) ||
-               base_name(program) == "prte";
+        return is_mpirun(program) || base_name(program) == "prte";
     });
     const auto note_old = [&](const std::string &variable) {
         const Setting *old = find_setting(facts, variable);

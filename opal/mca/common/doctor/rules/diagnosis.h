@@ -74,7 +74,8 @@ struct Diagnosis {
 
 struct Diagnoses {
     // The subject is what is lost or wrong, such as "pml ucx". Only the best diagnosis of each is kept.
-    Diagnosis &add(Severity severity, const std::string &subject);
+    // Cold, so that the compiler sets the rules' conditions, which every job runs, apart from the rest.
+    [[gnu::cold]] Diagnosis &add(Severity severity, const std::string &subject);
 
     std::list<Diagnosis> all;
 };

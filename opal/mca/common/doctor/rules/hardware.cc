@@ -31,11 +31,6 @@ static bool ucx_settings_allow_rdma(const Facts &facts)
                             }));
 }
 
-std::string port_name(const RdmaDevice &device, const RdmaPort &port)
-{
-    return device.name + ":" + std::to_string(port.number);
-}
-
 bool is_omnipath(const RdmaDevice &device)
 {
     return starts_with_any(device.name, {"hfi1", "opa"});

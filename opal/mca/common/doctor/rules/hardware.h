@@ -5,7 +5,6 @@
 
 namespace doctor::rules {
 
-std::string port_name(const RdmaDevice &device, const RdmaPort &port); // "mlx5_0:1"
 bool is_omnipath(const RdmaDevice &device);
 // The network devices that pml ucx found, such as "mlx5_0:1" and "eth0".
 Strings ucx_network_devices(const Candidate &ucx, bool only_rdma);

@@ -32,6 +32,11 @@ bool failed(const Facts &facts)
     return facts.failure.kind != FailureKind::none;
 }
 
+bool has_transport_error(const Failure &failure)
+{
+    return starts_with_any(failure.error, {"MPI_ERR_OTHER", "MPI_ERR_INTERN", "MPI_ERR_UNKNOWN", "MPI_ERR_NO_MEM"});
+}
+
 bool peer_unreachable(const Facts &facts)
 {
     return (facts.failure.kind == FailureKind::init_failed && facts.failure.step == Step::add_procs) ||
@@ -76,9 +81,7 @@ bool failure_lies_with(const Facts &facts, const Candidate &candidate)
         return true;
     }
     if (failure.kind == FailureKind::call_failed && started(&candidate) && !starts_with(failure.what, "MPI_Win")) {
-        // The other classes of error are the application's: a bad rank, a message that does not fit.
-        return is_one_of(candidate.framework, {"pml", "mtl"}) &&
-               starts_with_any(failure.error, {"MPI_ERR_OTHER", "MPI_ERR_INTERN", "MPI_ERR_UNKNOWN", "MPI_ERR_NO_MEM"});
+        return is_one_of(candidate.framework, {"pml", "mtl"}) && has_transport_error(failure);
     }
     if (!dropped_out(&candidate)) {
         return false;
@@ -117,76 +120,6 @@ Severity cost_of_losing(const Facts &facts, const Candidate &candidate)
     return wanted || would_have_served(facts, candidate) ? Severity::warning : Severity::note;
 }
 
-std::string other_pml(const Facts &facts, std::string_view avoided)
-{
-    const Candidate *best = nullptr;
-    for (const Candidate &candidate : facts.candidates) {
-        if (candidate.framework == "pml" && candidate.fate == Fate::outbid && candidate.name == "ucx" &&
-            candidate.name != avoided && spans_hosts(facts)) {
-            best = &candidate;
-        }
-    }
-    if (best != nullptr) {
-        return best->name;
-    }
-    const Candidate *ob1 = find_candidate(facts, "pml", "ob1");
-    return avoided == "ob1" || dropped_out(ob1) ? "" : "ob1";
-}
-
-void fix_by_excluding(Diagnosis &diagnosis, const Facts &facts, const Candidate &candidate)
-{
-    if (candidate.framework == "program") {
-        return;
-    }
-    const Words words = {{"component", label(candidate)}};
-    const bool carries_messages = is_one_of(candidate.framework, {"pml", "mtl"});
-    const NameList own = component_list(facts, candidate.framework);
-    if (!carries_messages) {
-        const bool is_shm = &candidate == shm_btl(facts);
-        NameList list = own.without(candidate.name);
-        if (candidate.framework == "btl" && !list.excludes) {
-            list = list.with(is_shm || spans_hosts(facts) ? "tcp" : shm_btl_name(facts)).without(candidate.name);
-        }
-        const char *key = is_shm ? "exclude-shm" : (candidate.name == "tcp" ? "exclude-tcp" : "exclude");
-        diagnosis.fix(key, words).mca(candidate.framework, list.text());
-        return;
-    }
-    const std::string other = other_pml(facts, candidate.framework == "mtl" ? "cm" : candidate.name);
-    if (other.empty()) {
-        return;
-    }
-    const bool falls_to_tcp = other == "ob1" && (spans_hosts(facts) || facts.job.size == 0);
-    Remedy &remedy = diagnosis.fix(falls_to_tcp ? "other-pml-tcp" : "other-pml", words);
-    remedy.mca("pml", other);
-    // An mtl is loaded and opened only through pml cm, so naming another pml is enough; a btl list that was
-    // written for UCX or libfabric must be widened for ob1.
-    const NameList btls = component_list(facts, "btl");
-    NameList needed = btls.with("self").with(shm_btl_name(facts));
-    needed = spans_hosts(facts) ? needed.with("tcp") : needed;
-    if (other == "ob1" && needed.names != btls.names) {
-        remedy.mca("btl", needed.text());
-    }
-}
-
-Remedy &fix_by_changing(Diagnosis &diagnosis, const Setting &setting, const std::string &value)
-{
-    const Words words = {
-        {"name", short_name(setting.name)}, {"value", value}, {"file", setting.file}, {"line", setting.line}};
-    if (setting.origin == Origin::override_file) {
-        return diagnosis.fix("edit-override", words).admin();
-    }
-    return diagnosis.fix(setting.file.empty() ? "change" : "edit-line", words).set(setting.name, value);
-}
-
-void fix_by_library_folder(Diagnosis &diagnosis, const Facts &facts, const std::string &folder)
-{
-    Strings folders = {folder};
-    for (const std::string &other : split(setting_value(facts, "LD_LIBRARY_PATH"), ":")) {
-        add_unique(folders, other);
-    }
-    diagnosis.fix("library-folder", {{"folder", folder}}).set("LD_LIBRARY_PATH", join(folders, ":"));
-}
-
 void describe_flaw(Diagnosis &diagnosis, const FileCheck &file)
 {
     const char *const keys[] = {"", "unreadable", "not-elf", "cut-short", "other-cpu"};
@@ -211,7 +144,7 @@ bool launcher_not_reached(const Facts &facts)
 std::string launcher_program(const Facts &facts)
 {
     const std::string *program = find_in(facts.job.ancestors, [](const std::string &path) {
-        return starts_with_any(base_name(path), {"mpirun", "mpiexec", "orte", "prte", "hydra", "slurmstepd"});
+        return is_mpirun(path) || starts_with_any(base_name(path), {"orte", "prte", "hydra", "slurmstepd"});
     });
     return program != nullptr ? *program : "";
 }
@@ -220,6 +153,13 @@ bool launcher_is_of_this_install(const Facts &facts)
 {
     const std::string program = launcher_program(facts);
     return !starts_with(program, "/") || dir_name(dir_name(program)) == facts.job.prefix;
+}
+
+const LogLine *ucx_misses(const Candidate &ucx, std::string_view kind)
+{
+    return find_in(ucx.log, [&](const LogLine &line) {
+        return starts_with(line.text, kind) && contains(line.text, " not available");
+    });
 }
 
 PathLack ucx_lacks_path(const Facts &facts)
@@ -236,24 +176,6 @@ PathLack ucx_lacks_path(const Facts &facts)
     const bool has_tcp =
         any_in(ucx->resources, [](const std::string &r) { return starts_with(r, "tcp/") && r != "tcp/lo"; });
     return spans_hosts(facts) && !has_rdma && !has_tcp ? PathLack::between_hosts : PathLack::none;
-}
-
-std::string ucx_list_without(const Facts &facts, const Strings &dropped, const std::string &instead)
-{
-    const std::string value = setting_value(facts, "UCX_TLS");
-    const NameList given = NameList::parse(value == "all" ? "" : value);
-    NameList list{given.excludes || given.names.empty(), {}};
-    for (const std::string &name : given.names) {
-        const bool is_alias = !list.excludes && is_one_of(name, {"sm", "shm", "mm"});
-        for (const std::string &transport : is_alias ? Strings{"posix", "sysv", "cma"} : Strings{name}) {
-            add_unique(list.names, transport);
-        }
-    }
-    list = list.with(instead);
-    for (const std::string &name : dropped) {
-        list = list.without(name);
-    }
-    return list.text();
 }
 
 std::string describe_ranks(const Peer &peer)

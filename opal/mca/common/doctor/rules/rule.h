@@ -6,6 +6,9 @@
 namespace doctor::rules {
 
 bool failed(const Facts &facts);
+// A call failed with a class of error that a transport gives. The others are the application's: a bad rank, a
+// message that does not fit.
+bool has_transport_error(const Failure &failure);
 // The job fails or hangs because some peer cannot be reached, in MPI_Init or later.
 bool peer_unreachable(const Facts &facts);
 // MPI_Init fails because this framework's list cannot be honoured.
@@ -43,6 +46,8 @@ std::string launcher_program(const Facts &facts);
 // True also when that cannot be told.
 bool launcher_is_of_this_install(const Facts &facts);
 
+// UCX's line that a "transport" or a "network device" which the settings name does not exist.
+const LogLine *ucx_misses(const Candidate &ucx, std::string_view kind);
 // Which of this job's peers the selected pml ucx has no transport for.
 enum class PathLack { none, within_host, between_hosts };
 PathLack ucx_lacks_path(const Facts &facts);

@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include <array>
 #include <charconv>
 #include <cstdio>
 
@@ -83,11 +84,6 @@ std::string escape(char byte)
 }
 
 } // namespace
-
-bool starts_with(std::string_view text, std::string_view prefix)
-{
-    return prefix.empty() || (!text.empty() && text[0] == prefix[0] && text.substr(0, prefix.size()) == prefix);
-}
 
 bool starts_with_any(std::string_view text, Choices prefixes)
 {
@@ -239,11 +235,12 @@ std::string byte_size(long long bytes)
 bool version_below(std::string_view version, std::string_view bound)
 {
     const auto numbers = [](std::string_view text) {
-        std::vector<long long> parts;
-        for (const std::string &part : split(text, ".")) {
-            parts.push_back(to_number(part.substr(0, part.find_first_not_of("0123456789"))).value_or(0));
+        std::array<unsigned long long, 4> parts{};
+        for (unsigned long long &part : parts) {
+            std::from_chars(text.data(), text.data() + text.size(), part);
+            const size_t dot = text.find('.');
+            text = dot == npos ? "" : text.substr(dot + 1);
         }
-        parts.resize(4);
         return parts;
     };
     return numbers(version) < numbers(bound);
@@ -251,10 +248,16 @@ bool version_below(std::string_view version, std::string_view bound)
 
 std::string nearest_name(std::string_view name, const Strings &known)
 {
+    return nearest_view(name, {known.begin(), known.end()});
+}
+
+std::string nearest_view(std::string_view name, const Views &known)
+{
     size_t best = name.size() < 6 ? 2 : 3;
     std::string nearest;
-    for (const std::string &other : known) {
-        while (best > 0 && within_edits(name, other, best - 1)) {
+    for (const std::string_view other : known) {
+        const size_t gap = std::max(name.size(), other.size()) - std::min(name.size(), other.size());
+        while (best > gap && within_edits(name, other, best - 1)) {
             best--;
             nearest = other;
         }
@@ -264,7 +267,9 @@ std::string nearest_name(std::string_view name, const Strings &known)
 
 std::string printable(std::string_view text)
 {
-    std::string result;
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+    std::string result(text.begin(), std::find_if_not(text.begin(), text.end(), is_plain));
+    text.remove_prefix(result.size());
     while (!text.empty()) {
         const Character character = first_character(text);
         const std::string_view bytes = text.substr(0, std::max<size_t>(character.length, 1));

@@ -11,9 +11,15 @@
 namespace doctor {
 
 using Strings = std::vector<std::string>;
+using Views = std::vector<std::string_view>;
 using Choices = std::initializer_list<std::string_view>;
 
-bool starts_with(std::string_view text, std::string_view prefix);
+inline bool starts_with(std::string_view text, std::string_view prefix)
+{
+    return prefix.empty() ||
+           (text.size() >= prefix.size() && text[0] == prefix[0] && text.compare(0, prefix.size(), prefix) == 0);
+}
+
 bool starts_with_any(std::string_view text, Choices prefixes);
 bool ends_with(std::string_view text, std::string_view suffix);
 bool contains(std::string_view text, std::string_view part);
@@ -50,6 +56,7 @@ bool version_below(std::string_view version, std::string_view bound);
 
 // The known name that `name` most likely misspells, or empty if none is close.
 std::string nearest_name(std::string_view name, const Strings &known);
+std::string nearest_view(std::string_view name, const Views &known);
 
 // Spells out control and invisible characters, so that the text cannot steer a terminal.
 std::string printable(std::string_view text);

@@ -1,6 +1,8 @@
 // A fatal signal while MPI starts, or later in code that only a transport library can be blamed for.
 #include "rules/rule.h"
 
+#include <csignal>
+
 namespace doctor::rules {
 
 static bool is_transport_file(const std::string &file)
@@ -31,7 +33,7 @@ static bool late_crash_is_ours(const Facts &facts)
     const bool in_transport = !failure.frames.empty() && is_transport_file(failure.frames[0]);
     return (line != nullptr && line->level == Level::fatal &&
             !contains_any(line->text, {"Bad address", "No such process", "retry count"})) ||
-           (in_transport && is_one_of(signal_name(failure.signal), {"SIGILL", "SIGFPE"}));
+           (in_transport && (failure.signal == SIGILL || failure.signal == SIGFPE));
 }
 
 void component_crashed(const Facts &facts, Diagnoses &out)
@@ -59,7 +61,7 @@ void component_crashed(const Facts &facts, Diagnoses &out)
         d.evidence("provider", {{"provider", candidate->provider}});
     }
     if (label(*candidate) == "btl ofi" && failure.step == Step::init) {
-        if (version_below(facts.job.open_mpi, "4.1.5") && signal_name(failure.signal) == std::string("SIGSEGV")) {
+        if (version_below(facts.job.open_mpi, "4.1.5") && failure.signal == SIGSEGV) {
             d.evidence("known-btl-ofi", {{"version", facts.job.open_mpi}});
         }
         if (contains(candidate->provider, "psm2")) {

@@ -2,6 +2,8 @@
 #include "rules/memory/peers.h"
 #include "rules/rule.h"
 
+#include <csignal>
+
 namespace doctor::rules {
 
 void shm_unusable(const Facts &facts, Diagnoses &out)
@@ -10,7 +12,7 @@ void shm_unusable(const Facts &facts, Diagnoses &out)
     const Candidate *btl = shm_btl(facts);
     const Candidate *ucx = find_candidate(facts, "pml", "ucx");
     const Folder &folder = facts.host.shm_backing.path.empty() ? facts.host.shm : facts.host.shm_backing;
-    const bool ran_out = failure.kind == FailureKind::crash && signal_name(failure.signal) == std::string("SIGBUS") &&
+    const bool ran_out = failure.kind == FailureKind::crash && failure.signal == SIGBUS &&
                          contains_any(failure.mapping, {"_segment.", "ucx_shm", "/osc_"});
     Quote said = said_by(btl, {"target full", "No space left", "Read-only file system"});
     if (!said && btl != nullptr && btl->fate == Fate::declined &&

@@ -50,10 +50,9 @@ static void fix_the_limit(const Facts &facts, Diagnosis &d)
 void memlock_too_low(const Facts &facts, Diagnoses &out)
 {
     const Limit &limit = facts.host.memlock;
-    const bool programs_own_error =
-        facts.failure.kind == FailureKind::call_failed &&
-        !starts_with_any(facts.failure.error,
-                         {"MPI_ERR_OTHER", "MPI_ERR_INTERN", "MPI_ERR_UNKNOWN", "MPI_ERR_NO_MEM", "MPI_ERR_WIN"});
+    const bool programs_own_error = facts.failure.kind == FailureKind::call_failed &&
+                                    !has_transport_error(facts.failure) &&
+                                    !starts_with(facts.failure.error, "MPI_ERR_WIN");
     if (limit.soft < 0 || (facts.host.examined && facts.host.rdma.empty()) || programs_own_error) {
         return;
     }

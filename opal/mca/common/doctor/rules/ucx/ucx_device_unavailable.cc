@@ -22,9 +22,7 @@ void ucx_device_unavailable(const Facts &facts, Diagnoses &out)
     if (ucx == nullptr || setting == nullptr) {
         return;
     }
-    const LogLine *line = find_in(ucx->log, [](const LogLine &l) {
-        return starts_with(l.text, "network device") && contains(l.text, " not available");
-    });
+    const LogLine *line = ucx_misses(*ucx, "network device");
     if (line == nullptr) {
         return;
     }

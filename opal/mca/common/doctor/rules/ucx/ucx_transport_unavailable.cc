@@ -10,9 +10,7 @@ void ucx_transport_unavailable(const Facts &facts, Diagnoses &out)
     if (ucx == nullptr || setting == nullptr) {
         return;
     }
-    const LogLine *line = find_in(ucx->log, [](const LogLine &l) {
-        return starts_with(l.text, "transport") && contains(l.text, " not available");
-    });
+    const LogLine *line = ucx_misses(*ucx, "transport");
     if (line == nullptr) {
         return;
     }
