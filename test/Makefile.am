@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -I$(srcdir) -I$(top_srcdir)/ompi/tools/ompi_doctor -I$(top_srcdir)/opal/mca/common/doctor $(DOCTOR_CPPFLAGS) $(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -I$(srcdir) -I$(top_srcdir)/ompi/tools/ompi_doctor -I$(top_srcdir)/ompi/mca/common/doctor \
+    -I$(top_srcdir)/opal/mca/common/doctor $(DOCTOR_CPPFLAGS) $(CMOCKA_CFLAGS)
 AM_CXXFLAGS = $(DOCTOR_CXXFLAGS)
 LDADD = $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la $(CMOCKA_LIBS) -ldl
 
@@ -7,6 +8,7 @@ check_PROGRAMS = \
     unit/cases \
     unit/census \
     unit/parsers \
+    unit/patches \
     unit/rdma \
     unit/save \
     unit/tool
@@ -16,6 +18,9 @@ AM_TESTS_ENVIRONMENT = DOCTOR_TESTS=$(srcdir); export DOCTOR_TESTS;
 AM_DEFAULT_SOURCE_EXT = .cc
 
 unit_parsers_SOURCES = unit/parsers.cc fuzz/properties.cc fuzz/properties.h
+unit_patches_CXXFLAGS = $(AM_CXXFLAGS) -fPIE
+unit_patches_LDFLAGS = -pie -Wl,-z,relro
+unit_patches_LDADD = $(top_builddir)/ompi/mca/common/doctor/libdoctor_common.la $(CMOCKA_LIBS)
 unit_tool_LDADD = $(top_builddir)/ompi/tools/ompi_doctor/libdoctor_tool.a $(LDADD)
 
 EXTRA_PROGRAMS = bench/scale

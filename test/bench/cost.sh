@@ -1,12 +1,15 @@
 #!/bin/bash
-# cost.sh [ROUNDS]: what the doctor on PATH costs a healthy job, as the tables of docs/cost.md. Each round times
-# every variant once, in rotating order. Slower jobs get a part of the rounds, and 0 gives the counts alone.
+# cost.sh [SECONDS [SETUP:RANKS...]]: what the doctor on PATH costs a healthy job, as the tables of docs/cost.md.
+# Each round times every variant once, in rotating order. A row ends when its intervals are clear of the limits,
+# or after that many seconds (default 600); 0 gives the counts alone. Naming rows, as lean:32, leaves out the rest.
 # Fails if a limit is passed. Needs root, valgrind, strace and PMIx's headers.
 # shellcheck source=test/lab/oath.sh
 . "$(dirname "$0")/../lab/oath.sh"
 
-rounds=${1:-100}
-[[ $rounds =~ ^[0-9]+$ ]] || die "usage: cost.sh [ROUNDS]"
+seconds=${1:-600}
+rows=("${@:2}")
+[[ "$seconds ${rows[*]}" =~ ^[0-9]+(\ (lean|ucx|defaults):[1-9][0-9]*)*\ ?$ ]] ||
+    die "usage: cost.sh [SECONDS [{lean|ucx|defaults}:RANKS...]]"
 LIMIT=300
 init=$(program ../../bench/init.c)
 failures=0
@@ -17,6 +20,7 @@ enabled="$(printf 'OMPI_MCA_pml_doctor_%s ' enable=1 timeout=3600 ignore=network
 declare -A variants=([absent]=$absent [disabled]=OMPI_MCA_pml_doctor_enable=0 [enabled]=$enabled
     [verbose]="$absent $(printf 'OMPI_MCA_%s_verbose=100 ' {pml,mtl,btl,bml,osc,coll}_base opal_common_ucx)
                UCX_LOG_LEVEL=debug FI_LOG_LEVEL=debug")
+declare -A limits=([disabled]=1.03 [enabled]=1.10)
 declare -A setups=([lean]="--mca pml ob1 --mca btl self,$SHM_BTL --mca osc sm" [defaults]=""
     [ucx]="--mca pml ucx --mca opal_common_ucx_tls any --mca opal_common_ucx_devices any"
     [tcp]="--mca pml ob1 --mca btl self,$SHM_BTL,tcp --mca osc sm")
@@ -51,37 +55,50 @@ row() {
     printf '| %s | %+d%s | %s | %s |\n' "$1" "$2" "$3" "${4:++$4$3}" "$verdict"
 }
 
-# time_row SETUP RANKS ROUNDS VARIANT...
+# ratio VARIANT: prints the median of its rounds' ratios, and the interval.
+ratio() { paste "times.$1" times.absent | awk 'NF == 2 { print $1 / $2 }' | median; }
+
+is_settled() {
+    local variant low high
+    for variant in "${!limits[@]}"; do
+        read -r _ low high < <(ratio "$variant")
+        awk "BEGIN { exit !($high <= ${limits[$variant]} || $low > ${limits[$variant]}) }" || return 1
+    done
+}
+
+# time_row SETUP RANKS
 time_row() {
-    local order=(absent "${@:4}") round variant ratio low high base
+    local order=(absent disabled enabled verbose) round=0 end=$((SECONDS + seconds)) variant middle low high
     rm -f times.*
-    for round in $(seq "$3"); do
-        for variant in "${order[@]}"; do
-            job "$1" "$2" "$variant"
-            mean_of_ranks 2 >>"times.$variant"
-            [ "$variant" != verbose ] || lines=$(grep -acEv '^(BENCH|$)' out)
+    until [ $round -ge 20 ] && { [ $SECONDS -ge $end ] || is_settled; }; do
+        # The verbose logs are there for comparison and have no limit, so the first rounds are enough for them.
+        for _ in $(seq 20); do
+            for variant in "${order[@]}"; do
+                [ "$variant" != verbose ] || [ $(($2 == 2 && round < 100)) = 1 ] || continue
+                job "$1" "$2" "$variant"
+                mean_of_ranks 2 >>"times.$variant"
+                [ "$variant" != verbose ] || lines=$(grep -acEv '^(BENCH|$)' out)
+            done
+            order=("${order[@]:1}" "${order[0]}")
+            round=$((round + 1))
         done
-        order=("${order[@]:1}" "${order[0]}")
     done
-    read -r base _ < <(median <times.absent)
-    printf '| %s | %s | %s | %.1f ms |' "$1" "$2" "$round" "$base"
-    for variant in "${@:4}"; do
-        read -r ratio low high < <(paste "times.$variant" times.absent | awk '{ print $1 / $2 }' | median)
-        case $variant in
-        disabled) judge "$ratio" 1.03 ;;
-        enabled) judge "$ratio" 1.10 ;;
-        *) verdict="$lines lines" ;;
-        esac
-        printf ' %s (%s-%s) %s |' "$ratio" "$low" "$high" "$verdict"
+    read -r middle _ < <(median <times.absent)
+    printf '| %s | %s | %s | %.1f ms |' "$1" "$2" "$round" "$middle"
+    for variant in disabled enabled verbose; do
+        [ -f times.$variant ] || { printf ' |' && continue; }
+        read -r middle low high < <(ratio $variant)
+        if [ $variant = verbose ]; then verdict="$lines lines"; else judge "$middle" "${limits[$variant]}"; fi
+        printf ' %s (%s-%s) %s |' "$middle" "$low" "$high" "$verdict"
     done
-    [ $# = 6 ] && echo || echo ' |'
+    echo
 }
 
 # Each of these sets count[VARIANT...] from one job.
 declare -A count
 count_instructions() {
     job "$1" 2 "$2" valgrind -q --tool=callgrind --separate-threads=yes "--callgrind-out-file=$W/calls"
-    count[$2 init]=$(sed -n 's/^totals: //p' calls.1-01)
+    count[$2 init $1]=$(sed -n 's/^totals: //p' calls.1-01)
     count[$2 $1]=$(sed -n 's/^totals: //p' calls.2-01)
     [ -z "${LAB_KEEP:-}" ] || cp calls.1-01 "$LAB_KEEP/callgrind.$1.$2"
 }
@@ -117,14 +134,12 @@ added() { echo $((${count[${2:-enabled} $1]} - ${count[absent $1]})); }
 
 upstream_defaults
 echo "Open MPI $VERSION, $(nproc) cores, load $(cut -d' ' -f1 /proc/loadavg)"
-if [ "$rounds" != 0 ]; then
+if [ "$seconds" != 0 ]; then
     printf '\n| Set-up | Ranks | Rounds | MPI_Init without the plugin | Disabled, limit 1.03 | Enabled, limit 1.10 '
     printf '| Stock verbose logs instead |\n|---|---|---|---|---|---|---|\n'
-    for setup in lean ucx defaults; do
-        [ $setup = lean ] && share=$rounds || share=$(((rounds + 3) / 4))
-        time_row $setup 2 "$share" disabled enabled verbose
-        time_row $setup 32 $(((share + 4) / 5)) disabled enabled
-    done
+    [ $# -gt 1 ] || rows=({lean,ucx,defaults}:{2,32})
+    for name in "${rows[@]}"; do time_row "${name%:*}" "${name#*:}"; done
+    [ $# -le 1 ] || exit $((failures > 0))
 fi
 
 for variant in absent enabled; do count_instructions ucx $variant; done
@@ -142,8 +157,9 @@ row 'Private memory per rank' "$(added memory)" ' KiB' 1024
 row 'Private memory per rank, disabled' "$(added memory disabled)" ' KiB'
 row 'Files opened' "$(added files)" '' 25
 row 'Folders listed outside /proc, /sys and /dev' "$(added scans)" '' 0
-row "Instructions in MPI_Init (${count[absent init]})" "$(added init)" ''
-row 'Instructions in MPI_Init, disabled' "$(added init disabled)" ''
+row "Instructions in MPI_Init, lean (${count[absent init lean]})" "$(added 'init lean')" ''
+row 'Instructions in MPI_Init, lean, disabled' "$(added 'init lean' disabled)" ''
+row "Instructions in MPI_Init, ucx (${count[absent init ucx]})" "$(added 'init ucx')" ''
 row "System calls, waits aside (${count[absent calls]})" "$(added calls)" ''
 row 'System calls, disabled' "$(added calls disabled)" ''
 [ $failures = 0 ]

@@ -1,10 +1,10 @@
 #!/bin/bash
-# real-programs.sh MPI4PY_SOURCE [RANKS]: NetPIPE and mpi4py's own test suite end as they do without the doctor,
+# real-programs.sh MPI4PY_SOURCE [RANKS [OPTION...]]: NetPIPE and mpi4py's own test suite end as they do without the doctor,
 # and draw no message. Needs netpipe-openmpi, python3-mpi4py, and the absolute path of that release's source.
 # shellcheck source=test/lab/oath.sh
 . "$(dirname "$0")/../lab/oath.sh"
 
-suite=${1:?usage: real-programs.sh MPI4PY_SOURCE [RANKS]}/test
+suite=${1:?usage: real-programs.sh MPI4PY_SOURCE [RANKS [OPTION...]]}/test
 LIMIT=1500
 # Healthy on both series. On 4.1, Debian's file leaves windows no component, and without it TCP wins on one host.
 upstream_defaults
@@ -30,7 +30,4 @@ unchanged() {
 unchanged 'Integrity check (passed|failed)' -np 2 NPopenmpi -i -n 5 -u 4194304
 expect_status 0
 
-# Spawn has a scenario of its own.
-mapfile -t tests < <(cd "$suite" && printf '%s\n' test_*.py | grep -Ev 'spawn|dynproc' | sed 's/\.py$//')
-unchanged 'Ran [1-9][0-9]+ tests|(OK|FAILED) \(.*\)' -np "${2:-2}" -x "PYTHONPATH=$suite" \
-    /usr/bin/python3 -m unittest -q "${tests[@]}"
+unchanged 'Ran [1-9][0-9]+ tests|(OK|FAILED) \(.*\)' -np "${2:-2}" /usr/bin/python3 "$suite/runtests.py" --no-builddir "${@:3}"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # sanitizers.sh FOLDER [address|thread]: builds the tree in FOLDER with the sanitizers, or with one of them.
-# address: the unit tests and the tool's commands under AddressSanitizer and UBSan.
+# address: the unit tests, and the tool in the lab's scenarios for it, under AddressSanitizer and UBSan.
 # thread: jobs in which the timer fires, under ThreadSanitizer. Needs root, and ./autogen.sh to have run.
 set -eu
 top=$(realpath "$(dirname "$0")/../..")
@@ -37,6 +37,15 @@ address() {
     tool explain
     tool explain cause-unknown
     tool run -- false
+
+    # A plugin with AddressSanitizer loads only into programs that have it, so the tool gets a plain one.
+    local tool=$PWD/prefix/bin/ompi_doctor
+    build plain -O0
+    install "$tool" prefix/bin
+    rm -f sanitizer.*
+    # The probe job is the tool too, and Open MPI leaks in it.
+    ASAN_OPTIONS=detect_leaks=0:log_path=$PWD/sanitizer UBSAN_OPTIONS=log_path=$PWD/sanitizer "$top/test/lab/run.sh" tool/
+    [ -z "$(compgen -G 'sanitizer.*')" ] || { cat sanitizer.* && exit 1; }
     echo "address: clean"
 }
 

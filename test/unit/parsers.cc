@@ -96,6 +96,18 @@ void a_misspelt_name_finds_its_nearest(void ** /*state*/)
     assert_text(nearest_name("oxl", known) + nearest_name("btl_tcp_include", known) + nearest_name("", known), "");
 }
 
+void versions_compare_by_number(void ** /*state*/)
+{
+    assert_true(version_below("4.1.4", "4.1.10") && version_below("4.1.8rc1", "5") && version_below("", "1.10"));
+    assert_false(version_below("5.0.0a1", "5") || version_below("1.10", "1.10.0") || version_below("10", "9.9"));
+}
+
+void a_log_line_loses_its_position_and_spare_blanks(void ** /*state*/)
+{
+    assert_text(tidy_log_line("pml_ucx.c:309  Error:  no \n  worker \n"), "Error: no worker");
+    assert_text(tidy_log_line(" \n"), "");
+}
+
 void a_shell_reads_each_word_back(void ** /*state*/)
 {
     for (const std::string text : {"", "a b", "it's", "$(x) `y` \\", "\r\n\x1b\xff'", "tcp;ofi_rxm", "~", "*"}) {
@@ -140,6 +152,8 @@ int main()
                                      cmocka_unit_test(a_full_record_keeps_the_winner),
                                      cmocka_unit_test(ranges_have_their_short_forms),
                                      cmocka_unit_test(a_misspelt_name_finds_its_nearest),
+                                     cmocka_unit_test(versions_compare_by_number),
+                                     cmocka_unit_test(a_log_line_loses_its_position_and_spare_blanks),
                                      cmocka_unit_test(a_shell_reads_each_word_back),
                                      cmocka_unit_test(bad_reports_are_refused_by_cause)};
     std::vector<Property> properties = all_properties();

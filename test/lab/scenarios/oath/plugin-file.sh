@@ -12,3 +12,7 @@ others=$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' out | grep -Ev '^(lib(mpi|c|dl|p
 nm --dynamic --defined-only "$(plugin_file)" >out
 expect_lines 4 _doctor_component
 [ "$(wc -l <out)" = 4 ] || die "it exports more than its components"
+
+# Every rank pays for each of these, even with the doctor disabled. libstdc++'s locales alone would bring 1,000.
+relocations=$(readelf --relocs --wide "$(plugin_file)" | grep -c ' R_')
+[ "$relocations" -le 1600 ] || die "the loader has $relocations relocations to do"
