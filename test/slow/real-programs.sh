@@ -6,12 +6,12 @@
 
 suite=${1:?usage: real-programs.sh MPI4PY_SOURCE [RANKS [OPTION...]]}/test
 LIMIT=1500
-# Healthy on both series. On 4.1, Debian's file leaves windows no component, and without it TCP wins on one host.
+# With or without the doctor, the suite crashes 4.1.4 in btl ofi and osc rdma, and 5.0.7's mpirun in its spawn tests.
 upstream_defaults
-# The suite crashes 4.1.4 inside btl ofi, with or without the doctor.
 lean_with_tcp
-OMPI_MCA_osc=^ucx
-# The only osc for windows on 4.1 refuses MPI_THREAD_MULTIPLE.
+options=(--no-builddir "${@:3}")
+if on_5; then OMPI_MCA_osc=^ucx options+=(-e spawn); else OMPI_MCA_osc=sm,pt2pt; fi
+# osc pt2pt refuses MPI_THREAD_MULTIPLE.
 export MPI4PY_RC_THREAD_LEVEL=serialized
 export OMPI_MCA_mpi_yield_when_idle=1 PYTHONDONTWRITEBYTECODE=1
 
@@ -30,4 +30,4 @@ unchanged() {
 unchanged 'Integrity check (passed|failed)' -np 2 NPopenmpi -i -n 5 -u 4194304
 expect_status 0
 
-unchanged 'Ran [1-9][0-9]+ tests|(OK|FAILED) \(.*\)' -np "${2:-2}" /usr/bin/python3 "$suite/runtests.py" --no-builddir "${@:3}"
+unchanged 'Ran [1-9][0-9]+ tests|(OK|FAILED) \([^)]*\)' -np "${2:-2}" /usr/bin/python3 "$suite/runtests.py" "${options[@]}"
