@@ -6,11 +6,10 @@
 
 suite=${1:?usage: real-programs.sh MPI4PY_SOURCE [RANKS [OPTION...]]}/test
 LIMIT=1500
-# With or without the doctor, the suite crashes 4.1.4 in btl ofi and osc rdma, and 5.0.7's mpirun in its spawn tests.
+# Without the doctor too, the suite crashes 4.1.4 in btl ofi and osc rdma, and its spawn tests hang 4.1.4 and crash 5.0.7.
 upstream_defaults
 lean_with_tcp
-options=(--no-builddir "${@:3}")
-if on_5; then OMPI_MCA_osc=^ucx options+=(-e spawn); else OMPI_MCA_osc=sm,pt2pt; fi
+if on_5; then OMPI_MCA_osc=^ucx; else OMPI_MCA_osc=sm,pt2pt; fi
 # osc pt2pt refuses MPI_THREAD_MULTIPLE.
 export MPI4PY_RC_THREAD_LEVEL=serialized
 export OMPI_MCA_mpi_yield_when_idle=1 PYTHONDONTWRITEBYTECODE=1
@@ -23,11 +22,14 @@ unchanged() {
     compgen -G 'reports/*.json' >/dev/null || die "the doctor did not run"
     ours=$(grep -aoE "$1" out | sort)
     [ -n "$ours" ] || die "no result"
-    [ "$ours" = "$(grep -aoE "$1" out.stock | sort)" ] || die "the results differ"
-    echo "Open MPI $VERSION, ${*:2:6}: status $STATUS, $(uniq -c <<<"$ours" | tr -s ' \n' ' ')"
+    [ "$ours" = "$(grep -aoE "$1" out.stock | sort)" ] || die "without the doctor it ends otherwise: $(tail -n 40 out.stock)"
+    echo "Open MPI $VERSION: status $STATUS, $(uniq -c <<<"$ours" | tr -s ' \n' ' ')"
 }
 
 unchanged 'Integrity check (passed|failed)' -np 2 NPopenmpi -i -n 5 -u 4194304
 expect_status 0
 
-unchanged 'Ran [1-9][0-9]+ tests|(OK|FAILED) \([^)]*\)' -np "${2:-2}" /usr/bin/python3 "$suite/runtests.py" "${options[@]}"
+# unittest writes its verdict in pieces, which the ranks would mix. grep passes on whole lines.
+# shellcheck disable=SC2016 # for the rank's shell
+unchanged 'Ran [1-9][0-9]+ tests|(OK|FAILED) \([^)]*\)' -np "${2:-2}" bash -o pipefail -c '"$@" 2>&1 | grep -av "^[.s]*$"' - \
+    /usr/bin/python3 "$suite/runtests.py" --no-builddir -e spawn "${@:3}"
