@@ -57,9 +57,10 @@ inline std::string interface_selector(const Facts &facts, const Interface &own)
     return named_otherwise ? own.address + "/" + std::to_string(own.prefix) : own.name;
 }
 
-inline void fix_by_interface(Diagnosis &d, const Facts &facts, const Interface &interface)
+inline void fix_by_interface(Diagnosis &d, const Facts &facts, const Interface &interface,
+                             const char *text = "use-interface")
 {
-    Remedy &remedy = d.fix("use-interface", {{"interface", interface.name}, {"address", interface.address}});
+    Remedy &remedy = d.fix(text, {{"interface", interface.name}, {"address", interface.address}});
     if (pml_is(facts, "ucx")) {
         remedy.set("UCX_NET_DEVICES", interface.name);
         return;

@@ -19,8 +19,8 @@ void interface_matches_nothing(const Facts &facts, Diagnoses &out)
     }
     const bool no_network = tcp->fate == Fate::declined && spans_hosts(facts) && !uses_rdma(facts);
     const bool fatal = no_network || failure_lies_with(facts, *tcp);
-    Diagnosis &d =
-        out.add(fatal ? Severity::error : Severity::warning, label(*tcp)).headline(fatal ? "fatal" : "ignored");
+    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*tcp))
+                       .headline(fatal && spans_hosts(facts) ? "fatal" : "ignored");
     Strings present;
     for (const Interface &interface : facts.host.interfaces) {
         present.push_back(interface.name + " " + interface.address + "/" + std::to_string(interface.prefix));
@@ -31,8 +31,12 @@ void interface_matches_nothing(const Facts &facts, Diagnoses &out)
     if (contains_any(setting->value, {"*", "?"})) {
         d.evidence("wildcard");
     }
+    // Left to choose, Open MPI passes over the loopback.
+    const Interface *loopback = fatal && !spans_hosts(facts) ? find_in(facts.host.interfaces, is_loopback) : nullptr;
     if (const Interface *interface = common_interface(facts)) {
         fix_by_interface(d, facts, *interface);
+    } else if (loopback != nullptr) {
+        fix_by_interface(d, facts, *loopback, "use-loopback");
     } else {
         d.fix("drop").set(setting->name, "");
     }
