@@ -15,6 +15,13 @@ namespace {
 constexpr double finalize_patience = 3;
 constexpr size_t most_last_words = 3;
 
+// Each record follows an empty line, which mpirun --tag-output and srun --label make into a label alone.
+bool is_bare_label(std::string_view line)
+{
+    line = trim(line);
+    return ends_with(line, "<stderr>:") || (ends_with(line, ":") && to_number(line.substr(0, line.size() - 1)));
+}
+
 // Gathers the ranks' records, and keeps all else as the launcher's words.
 struct Listener {
     // Whether the line was a record.
@@ -22,7 +29,7 @@ struct Listener {
     {
         const auto record = parse_record(line);
         if (!record) {
-            transcript.add(line);
+            transcript.add(is_bare_label(line) ? "" : line);
         } else if (record->kind == "host") {
             hosts[record->rank] = record->text;
         } else if (record->kind == "done") {
