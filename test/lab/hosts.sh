@@ -49,12 +49,13 @@ hosts() {
     done
     cat >agent <<END
 #!/bin/sh
-# Like ssh, passes on none of the caller's environment.
+# Like ssh, passes on none of the caller's environment, save the options of a sanitized build.
 while [ "\${1#-}" != "\$1" ]; do shift; done
 host=\$1
 shift
 exec nsenter --target "\$(cat "$W/pid.\$host")" --net --uts --ipc --mount \\
-    env -i PATH="$PATH" HOME="$HOME" TMPDIR="$W/tmp.\$host" sh -c "\$*"
+    env -i PATH="$PATH" HOME="$HOME" TMPDIR="$W/tmp.\$host" \\
+    ${ASAN_OPTIONS:+ASAN_OPTIONS="$ASAN_OPTIONS"} ${UBSAN_OPTIONS:+UBSAN_OPTIONS="$UBSAN_OPTIONS"} sh -c "\$*"
 END
     chmod +x agent
     if on_5; then HOSTS=(--prtemca plm_ssh_agent "$W/agent"); else HOSTS=(--mca plm_rsh_agent "$W/agent"); fi
