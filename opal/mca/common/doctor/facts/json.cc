@@ -17,7 +17,7 @@ DOCTOR_NAMES(Level, "detail", "warning", "error", "fatal")
 DOCTOR_NAMES(Fate, "not-asked", "not-loaded", "excluded", "open-failed", "declined", "available", "outbid", "selected",
              "add-procs-failed", "crashed")
 DOCTOR_NAMES(Step, "none", "launcher", "load", "open", "query", "init", "select", "add_procs", "run")
-DOCTOR_NAMES(FailureKind, "none", "init-failed", "call-failed", "crash", "stall", "missing-symbol")
+DOCTOR_NAMES(FailureKind, "none", "init-failed", "call-failed", "crash", "stall", "missing-symbol", "exit")
 DOCTOR_NAMES(Phase, "survey", "selecting", "ready", "running")
 DOCTOR_NAMES(Origin, "environment", "command-line", "file", "override-file")
 DOCTOR_NAMES(LineFlaw, "byte-order-mark", "utf16", "shell-syntax", "typographic", "carriage-return", "no-equals-sign")

@@ -53,6 +53,7 @@ enum class FailureKind {
     crash,
     stall,
     missing_symbol, // the loader is about to end the process
+    exit,           // a component ends the process from inside its own call
 };
 
 struct Failure {
@@ -60,7 +61,7 @@ struct Failure {
     Step step = Step::none;
     std::string framework; // whose step it was, where known
     std::string component;
-    std::string what;  // the MPI call, the symbol, the file being loaded, or Open MPI's name for the step
+    std::string what;  // the MPI call, the symbol, the file being loaded, "exit(1)", or Open MPI's name for the step
     std::string error; // Open MPI's words for the error code
     int signal = 0;
     unsigned long long address = 0;

@@ -52,7 +52,7 @@ static void list_fates(const Facts &facts, Diagnosis &d, const std::string &fram
 void cause_unknown(const Facts &facts, Diagnoses &out)
 {
     const Failure &failure = facts.failure;
-    if (failure.kind != FailureKind::init_failed && !late_failure_is_ours(facts)) {
+    if (failure.kind != FailureKind::init_failed && failure.kind != FailureKind::exit && !late_failure_is_ours(facts)) {
         return;
     }
     Diagnosis &d = out.add(Severity::error, "failure").at_depth(Depth::unknown);
@@ -62,6 +62,8 @@ void cause_unknown(const Facts &facts, Diagnoses &out)
             {"component", failure.component}});
     if (failure.kind == FailureKind::call_failed) {
         d.headline("call");
+    } else if (failure.kind == FailureKind::exit) {
+        d.headline(failure.component.empty() ? "exit-nameless" : "exit");
     } else if (no_pml_left(facts)) {
         d.headline("no-pml");
     } else if (failure.step == Step::add_procs) {
