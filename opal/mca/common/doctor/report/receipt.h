@@ -6,7 +6,9 @@ namespace doctor {
 // Names a folder, in which a rank makes a folder named after the event. It has this prefix so that
 // launchers pass it to other hosts.
 constexpr const char *receipt_variable = "OMPI_MCA_doctor_receipts";
-// Where it cannot reach that folder, rank 0 writes this and the event to standard error, for the tool to remove.
+// Set if the tool reads the job's standard error, which it does not do for every job.
+constexpr const char *receipt_lines_variable = "OMPI_MCA_doctor_receipt_lines";
+// Then a rank 0 that cannot reach the folder writes this and the event there, for the tool to remove.
 constexpr const char *receipt_line = "Open MPI doctor receipt: ";
 
 } // namespace doctor
