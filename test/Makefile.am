@@ -7,6 +7,7 @@ if DOCTOR_UNIT_TESTS
 check_PROGRAMS = \
     unit/cases \
     unit/census \
+    unit/clusters \
     unit/parsers \
     unit/patches \
     unit/rdma \
@@ -17,6 +18,7 @@ endif
 AM_TESTS_ENVIRONMENT = DOCTOR_TESTS=$(srcdir); export DOCTOR_TESTS;
 AM_DEFAULT_SOURCE_EXT = .cc
 
+unit_clusters_SOURCES = unit/clusters.cc unit/healthy_cluster.cc unit/healthy_cluster.h
 unit_parsers_SOURCES = unit/parsers.cc fuzz/properties.cc fuzz/properties.h
 unit_patches_CXXFLAGS = $(AM_CXXFLAGS) -fPIE
 unit_patches_LDFLAGS = -pie -Wl,-z,relro
@@ -29,4 +31,4 @@ bench-scale: bench/scale
 	bench/scale
 .PHONY: bench-scale
 
-EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c bench/report.sh cases fuzz/run.sh fuzz/target.cc lab lint.sh machines reports slow unit/simulated_job.h unit/unit.h
+EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab lint.sh machines reports slow unit/simulated_job.h unit/unit.h

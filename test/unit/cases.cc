@@ -1,8 +1,11 @@
 // Replays the saved facts in test/cases. CODE[.VARIANT].json must give that code, the text of the .txt file
-// beside it, and nothing of that code after each of its "look_alikes". DOCTOR_UPDATE=1 rewrites the texts.
+// beside it, no warning or error of any rule after each of its "look_alikes", and just the codes that each of its
+// "other_faults" gives. DOCTOR_UPDATE=1 rewrites the texts.
+#include "report/diagnose.h"
 #include "report/json.h"
 #include "report/text.h"
-#include "rules/engine.h"
+#include "report/wording.h"
+#include "rules/causes.h"
 
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -58,13 +61,62 @@ void replay(void **state)
     assert_false(contains(text, "could not word"));
     assert_text(text, test_file("cases/" + name + ".txt"));
 
-    const Severity least = has_code(findings, code, Severity::warning) ? Severity::warning : Severity::note;
+    // A case that is itself a note must lose that too.
+    const bool is_note = !has_code(findings, code, Severity::warning);
     const Json look_alikes = saved.value("look_alikes", Json::object());
     for (const auto &[why, changes] : look_alikes.items()) {
-        if (has_code(diagnose(look_alike(saved["facts"], changes, why)), code, least)) {
-            fail_msg("%s fires although %s", code.c_str(), why.c_str());
+        const Findings left = diagnose(look_alike(saved["facts"], changes, why));
+        if (has_severity(left, Severity::warning) || (is_note && has_code(left, code, Severity::note))) {
+            fail_msg("%s fires although %s", left[0].code.c_str(), why.c_str());
         }
     }
+    const Json other_faults = saved.value("other_faults", Json::object());
+    for (const auto &[why, fault] : other_faults.items()) {
+        Strings codes;
+        for (const Finding &finding :
+             diagnose(look_alike(saved["facts"], fault.at("changes"), why), {}, Severity::warning)) {
+            codes.push_back(finding.code);
+        }
+        assert_text(why + ": " + join(codes), why + ": " + join(fault.at("gives").get<Strings>()));
+    }
+}
+
+void the_order_of_causes_names_only_rules_that_exist(void ** /*state*/)
+{
+    Strings unknown;
+    assert_false(order_of_causes().empty());
+    for (Causation link : order_of_causes()) {
+        link.consequences.push_back(link.cause);
+        std::copy_if(link.consequences.begin(), link.consequences.end(), std::back_inserter(unknown),
+                     [](const std::string &code) { return !find_topic(code); });
+    }
+    assert_text(join(unknown), "");
+}
+
+// The causes that remain when those that nothing leads to are taken away, again and again.
+Strings causes_in_a_cycle(std::vector<Causation> order)
+{
+    for (size_t count = 0; count != order.size();) {
+        const std::vector<Causation> last = order;
+        count = last.size();
+        order.clear();
+        std::copy_if(last.begin(), last.end(), std::back_inserter(order), [&](const Causation &link) {
+            return any_in(last, [&](const Causation &other) { return has(other.consequences, link.cause); });
+        });
+    }
+    Strings causes;
+    for (const Causation &link : order) {
+        add_unique(causes, link.cause);
+    }
+    return causes;
+}
+
+void the_order_of_causes_has_no_cycle(void ** /*state*/)
+{
+    std::vector<Causation> order = order_of_causes();
+    assert_text(join(causes_in_a_cycle(order)), "");
+    order.push_back({order[0].consequences[0], Depth::unknown, {order[0].cause}});
+    assert_true(has(causes_in_a_cycle(order), order[0].cause));
 }
 
 void every_rule_has_a_case_a_look_alike_and_an_explanation(void ** /*state*/)
@@ -79,7 +131,9 @@ void every_rule_has_a_case_a_look_alike_and_an_explanation(void ** /*state*/)
         const bool explained = !any_in(Strings{"title", "meaning", "confirm", "remedy"}, [&](const std::string &key) {
             return topic.phrases[key].empty();
         }) && !common_phrase("tested." + topic.phrases["tested"]).empty();
-        if (!tested || !explained) {
+        const bool has_part = is_one_of(part_at_fault({topic.code}), {"Open MPI", "PMIx", "UCX", "libfabric", "Devices",
+                                                                      "Limits", "Shared memory", "Settings"});
+        if (!tested || !explained || !has_part) {
             lacking.push_back(topic.code);
         }
     }
@@ -115,7 +169,9 @@ int main()
     using namespace doctor;
     Strings names = case_names();
     std::vector<CMUnitTest> tests = {cmocka_unit_test(every_rule_has_a_case_a_look_alike_and_an_explanation),
-                                     cmocka_unit_test(every_phrase_that_a_rule_names_exists)};
+                                     cmocka_unit_test(every_phrase_that_a_rule_names_exists),
+                                     cmocka_unit_test(the_order_of_causes_names_only_rules_that_exist),
+                                     cmocka_unit_test(the_order_of_causes_has_no_cycle)};
     for (std::string &name : names) {
         tests.push_back({name.c_str(), replay, nullptr, nullptr, &name});
     }

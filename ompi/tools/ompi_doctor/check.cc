@@ -6,8 +6,8 @@
 #include "locality.h"
 #include "probe/job.h"
 #include "probes/probes.h"
+#include "report/diagnose.h"
 #include "report/text.h"
-#include "rules/engine.h"
 #include "scratch.h"
 #include "terminal.h"
 

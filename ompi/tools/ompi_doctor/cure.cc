@@ -62,7 +62,7 @@ std::string describe_speed(const Trial &trial)
         const Link usual = usual_link(trial.result.links, within_host);
         if (usual.microseconds > 0) {
             parts.push_back((within_host ? "within a host " : "between hosts ") +
-                            transport_of(trial.facts, within_host) + ", " + latency_text(usual) + ", " +
+                            describe_transport(trial.facts, within_host) + ", " + latency_text(usual) + ", " +
                             bandwidth_text(usual));
         }
     }
@@ -168,7 +168,7 @@ int run_cure(const Strings &line, const ProbeOptions &options, int most_trials)
     const std::vector<Report> &reports = start.result.reports;
     const Facts launch = reports.empty() ? facts_before_launch(line, job.install) : reports[0].facts;
     Search search(job, start, most_trials);
-    if (fault != nullptr && fault->code != "cause-unknown") {
+    if (fault != nullptr && fault->names_cause) {
         search.try_each(proposed_fixes(start.findings), SIZE_MAX);
     }
     if (search.cured.empty()) {

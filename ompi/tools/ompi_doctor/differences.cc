@@ -119,7 +119,7 @@ void add_host(const Facts &facts, Aspects &aspects)
 
 void add_outcome(const Facts &facts, Aspects &aspects)
 {
-    aspects["transport"] = {transport_of(facts, !spans_hosts(facts))};
+    aspects["transport"] = {describe_transport(facts, !spans_hosts(facts))};
     for (const Candidate &candidate : facts.candidates) {
         if (candidate.fate == Fate::not_loaded) {
             aspects[label(candidate)] = {"not loaded: " + candidate.load_error, likely, "", "", label(candidate)};

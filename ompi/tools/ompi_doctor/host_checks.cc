@@ -1,29 +1,11 @@
 #include "host_checks.h"
 
 #include "facts/queries.h"
-#include "report/topics.h"
+#include "report/wording.h"
 #include "setting_kinds.h"
 
 namespace doctor {
 namespace {
-
-std::string line_for(const Finding &finding)
-{
-    if (finding.code == "launcher-failed") {
-        return "Open MPI";
-    }
-    const Dictionary by_family = {{"settings", "Settings"},   {"launch", "PMIx"},      {"ucx", "UCX"},
-                                  {"libfabric", "libfabric"}, {"omnipath", "Devices"}, {"rdma", "Devices"},
-                                  {"tcp", "Devices"},         {"gpu", "Devices"},      {"limits", "Limits"},
-                                  {"memory", "Shared memory"}};
-    if (const auto line = by_family.find(find_topic(finding.code).value_or(Topic{}).family); line != by_family.end()) {
-        return line->second;
-    }
-    if (ends_with(finding.subject, " ofi")) {
-        return "libfabric";
-    }
-    return contains_any(finding.subject, {" ucx", " uct"}) ? "UCX" : "Open MPI";
-}
 
 Check library_check(const Facts &facts, const char *name, const char *file, const Candidate *user)
 {
@@ -100,7 +82,7 @@ std::vector<Check> host_checks(const Facts &facts, const Findings &findings)
             : Check{"Shared memory", Verdict::failed, "/dev/shm: " + host.shm.error},
         settings_check(facts)};
     for (const Finding &finding : findings) {
-        const std::string name = line_for(finding);
+        const std::string name = part_at_fault(finding);
         Check *check = find_in(checks, [&](const Check &one) { return one.name == name; });
         if (finding.severity > Severity::note && !contains(check->detail, "[" + finding.code + "]")) {
             check->verdict = Verdict::failed;

@@ -207,7 +207,7 @@ std::string render_html(const Summary &summary)
         const Table table = candidate_table(group);
         html += (summary.groups.size() <= 2 ? "<details open>" : "<details>") +
                 element("summary", table.title + ": Open MPI " + group.facts.job.open_mpi + ", transport " +
-                                       transport_of(group.facts, !spans_hosts(group.facts))) +
+                                       describe_transport(group.facts, !spans_hosts(group.facts))) +
                 table_html(table) + "</details>\n";
     }
     return html + "</body></html>\n";

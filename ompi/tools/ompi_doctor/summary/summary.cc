@@ -14,7 +14,7 @@ constexpr size_t most_groups = 200;
 
 std::string selection_key(const Facts &facts)
 {
-    std::string key = facts.job.open_mpi + name_of(facts.failure.step) + transport_of(facts, false);
+    std::string key = facts.job.open_mpi + name_of(facts.failure.step) + describe_transport(facts, false);
     for (const Candidate &candidate : facts.candidates) {
         key.append(candidate.framework).append(candidate.name).append(name_of(candidate.fate));
     }
@@ -44,13 +44,12 @@ void SummaryBuilder::add(const Facts &facts, const Findings &findings)
 {
     reports_++;
     hosts_.insert(facts.host.name);
-    if (facts.failure.kind != FailureKind::none && facts.phase == Phase::running) {
+    if (failed(facts) && facts.phase == Phase::running) {
         failed_hosts_.insert(facts.host.name);
     }
     jobs_.insert(facts.job.id);
     links_.insert(links_.end(), facts.links.begin(), facts.links.end());
-    for (Finding finding : findings) {
-        finding.ranks = starts_with(finding.code, "link-") ? "" : finding.ranks;
+    for (const Finding &finding : findings) {
         merger_.add(finding);
     }
     if (gravity(findings) > gravity_) {
@@ -87,7 +86,7 @@ Summary SummaryBuilder::finish() const
     for (const auto &entry : groups_) {
         const Members &members = entry.second;
         // A job that fails late has saved a report at its start too.
-        if (one_job && members.facts.failure.kind == FailureKind::none &&
+        if (one_job && !failed(members.facts) &&
             std::includes(failed_hosts_.begin(), failed_hosts_.end(), members.hosts.begin(), members.hosts.end())) {
             continue;
         }
@@ -123,34 +122,6 @@ int gravity(const Findings &findings)
 std::string count_of(size_t count, const std::string &noun)
 {
     return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
-
-std::string transport_of(const Facts &facts, bool within_host)
-{
-    const Candidate *pml = winner(facts, "pml");
-    if (pml == nullptr) {
-        return "none";
-    }
-    Strings means;
-    if (pml->name == "cm") {
-        means = split(winner_name(facts, "mtl") + " " + winning_provider(facts), " ");
-    } else if (pml->name == "ucx") {
-        // UCX takes the best kind that it has.
-        for (const auto is_of_kind : {within_host ? is_shm_transport : is_rdma_transport, is_rdma_transport,
-                                      +[](std::string_view name) { return name == "tcp"; }}) {
-            const Strings all = means.empty() ? ucx_transports(*pml) : Strings{};
-            std::copy_if(all.begin(), all.end(), std::back_inserter(means), is_of_kind);
-        }
-    } else if (within_host && started(shm_btl(facts))) {
-        means = {shm_btl_name(facts)};
-    } else {
-        for (const std::string &btl : started_names(facts, "btl")) {
-            if (!is_one_of(btl, {"self", "vader", "sm", "smcuda", "ofi", "uct"})) {
-                means.push_back(btl);
-            }
-        }
-    }
-    return pml->name + (means.empty() ? "" : " (" + join(means) + ")");
 }
 
 int present(const Summary &summary, const Output &output)

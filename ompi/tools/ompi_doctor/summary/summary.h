@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "facts/links.h"
+#include "facts/route.h"
 #include "report/json.h"
 #include "report/merge.h"
 
@@ -63,8 +64,6 @@ const char *name_of(Verdict verdict);
 int gravity(const Findings &findings);
 // "3 hosts"
 std::string count_of(size_t count, const std::string &noun);
-// "ob1 (tcp)"
-std::string transport_of(const Facts &facts, bool within_host);
 
 struct Table {
     std::string title;

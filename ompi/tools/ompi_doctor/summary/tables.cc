@@ -61,7 +61,7 @@ Table link_table(const Summary &summary, bool within_host)
         unmarked_rows -= marked ? 0 : 1;
         const Group *group = find_in(summary.groups, [&](const Group &one) { return has(one.hosts, host); });
         const Link median = median_of(own);
-        table.rows.push_back({host, group != nullptr ? transport_of(group->facts, within_host) : "-",
+        table.rows.push_back({host, group != nullptr ? describe_transport(group->facts, within_host) : "-",
                               latency_text(median), bandwidth_text(median), marked ? marks[host] : ""});
     }
     if (by_host.size() > most_rows) {

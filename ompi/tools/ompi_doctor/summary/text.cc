@@ -48,9 +48,11 @@ std::string outcome_in_words(const Facts &facts)
     if (facts.phase == Phase::survey) {
         return "surveyed, no job";
     }
-    const std::string transport = transport_of(facts, !spans_hosts(facts));
-    if (facts.failure.kind == FailureKind::none) {
-        return "started with " + transport;
+    const std::string transport = describe_transport(facts, !spans_hosts(facts));
+    if (!failed(facts)) {
+        return facts.phase == Phase::selecting && facts.failure.kind == FailureKind::stall
+                   ? "slow to start"
+                   : "started with " + transport;
     }
     return transport == "none" ? "failed" : "failed with " + transport;
 }

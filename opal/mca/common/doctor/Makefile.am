@@ -22,9 +22,17 @@ libdoctor_core_la_SOURCES = \
     facts/peers.h \
     facts/queries.cc \
     facts/queries.h \
+    facts/route.cc \
+    facts/route.h \
     facts/selection.h \
+    facts/series.cc \
+    facts/series.h \
     facts/settings.cc \
     facts/settings.h \
+    facts/transports.cc \
+    facts/transports.h \
+    facts/ucx_devices.cc \
+    facts/ucx_devices.h \
     probes/files.cc \
     probes/host.cc \
     probes/launcher.cc \
@@ -38,6 +46,10 @@ libdoctor_core_la_SOURCES = \
     probes/settings.cc \
     probes/settings.h \
     probes/settings_file.cc \
+    probes/ucx_settings.cc \
+    probes/ucx_settings.h \
+    report/diagnose.cc \
+    report/diagnose.h \
     report/finding.h \
     report/json.cc \
     report/json.h \
@@ -55,13 +67,20 @@ libdoctor_core_la_SOURCES = \
     report/wording.cc \
     report/wording.h \
     rules/catalog.h \
+    rules/causes.cc \
+    rules/causes.h \
     rules/diagnosis.cc \
     rules/diagnosis.h \
-    rules/engine.cc \
     rules/engine.h \
     rules/fixes.cc \
     rules/hardware.cc \
     rules/hardware.h \
+    rules/judge.cc \
+    rules/judge.h \
+    rules/late_errors.cc \
+    rules/late_errors.h \
+    rules/limits.cc \
+    rules/limits.h \
     rules/lost_port.cc \
     rules/lost_port.h \
     rules/rule.cc \

@@ -10,7 +10,6 @@ struct Unmet {
 
     std::string term;
     Why why = Why::otherwise;
-    std::string actual;
 };
 
 std::vector<Unmet> unmet_expectations(const Facts &facts);

@@ -31,8 +31,12 @@ struct Job {
     bool has_remote_shell = true; // ssh or rsh is on PATH
     std::string ranks;            // the ranks of this host that these facts stand for
     bool thread_multiple = false;
-    std::string expect; // pml_doctor_expect
+    std::string expect;         // pml_doctor_expect
+    bool prefix_is_own = false; // the loaded libmpi was found under the prefix, whatever links lead there
 };
+
+// What carries messages. Of the last three, a later one reaches further or faster.
+enum class Medium { unknown, none, shared_memory, tcp, fabric };
 
 // Other ranks, as they described themselves. Equal ranks share one entry.
 struct Peer {
@@ -54,6 +58,8 @@ struct Peer {
     std::vector<Interface> interfaces;
     Identity identity;
     long long memlock = -1;
+    Medium within = Medium::unknown; // its route; facts/route.h reads it
+    Medium between = Medium::unknown;
     unsigned long long trial_address = 0; // readable in that process
 };
 

@@ -40,7 +40,8 @@ struct RdmaPort {
     std::string physical_state; // "LinkUp", "Polling", "Disabled"...
     std::string link_layer;     // "InfiniBand" or "Ethernet"
     std::string netdev;
-    std::vector<int> gids; // the indexes in use
+    std::vector<int> gids;       // the indexes in use
+    bool arp_kept_apart = false; // its netdev answers ARP for its own addresses only
 };
 
 struct RdmaDevice {
@@ -51,6 +52,7 @@ struct RdmaDevice {
     std::string node_error;
     int contexts = -1; // Omni-Path only
     int free_contexts = -1;
+    std::string node_type; // "CA", or "RNIC" for iWARP
 };
 
 // A TCP connection of the MPI stack whose handshake has had no answer.
@@ -97,7 +99,7 @@ struct MissingImport {
     std::string file;
 };
 
-enum class FileFlaw { none, unreadable, not_elf, cut_short, other_cpu };
+enum class FileFlaw { none, unreadable, not_elf, cut_short, other_cpu, no_exec };
 
 struct FileCheck {
     std::string path;

@@ -21,7 +21,8 @@ DOCTOR_NAMES(FailureKind, "none", "init-failed", "call-failed", "crash", "stall"
 DOCTOR_NAMES(Phase, "survey", "selecting", "ready", "running")
 DOCTOR_NAMES(Origin, "environment", "command-line", "file", "override-file")
 DOCTOR_NAMES(LineFlaw, "byte-order-mark", "utf16", "shell-syntax", "typographic", "carriage-return", "no-equals-sign")
-DOCTOR_NAMES(FileFlaw, "none", "unreadable", "not-elf", "cut-short", "other-cpu")
+DOCTOR_NAMES(FileFlaw, "none", "unreadable", "not-elf", "cut-short", "other-cpu", "no-exec")
+DOCTOR_NAMES(Medium, "unknown", "none", "shared-memory", "tcp", "fabric")
 DOCTOR_NAMES(Launcher, "none", "mpirun", "srun", "other")
 DOCTOR_NAMES(LinkState, "works", "hangs", "corrupts")
 
@@ -37,15 +38,16 @@ DOCTOR_NAMES(LinkState, "works", "hangs", "corrupts")
 DOCTOR_FIELDS(LogLine, source, level, topic, text, repeats)
 DOCTOR_FIELDS(Candidate, framework, name, fate, priority, milliseconds, file, load_error, log, provider, fabric,
               resources, peers_offered, peers_reached)
-DOCTOR_FIELDS(Failure, kind, step, framework, component, what, error, signal, address, mapping, frames, seconds)
+DOCTOR_FIELDS(Failure, kind, step, framework, component, what, error, signal, address, mapping, frames, seconds,
+              past_end)
 DOCTOR_FIELDS(Setting, name, value, origin, file, line, unregistered, nearest)
 DOCTOR_FIELDS(FlawedLine, file, line, text, flaw, lost, name, value)
 DOCTOR_FIELDS(Limit, soft, hard)
 DOCTOR_FIELDS(Identity, user_namespace, pid_namespace, ipc_namespace, shm_mount, uid, pid)
 DOCTOR_FIELDS(Folder, path, error, size, free)
 DOCTOR_FIELDS(Interface, name, address, prefix, bridge)
-DOCTOR_FIELDS(RdmaPort, number, state, physical_state, link_layer, netdev, gids)
-DOCTOR_FIELDS(RdmaDevice, name, driver, ports, node, node_error, contexts, free_contexts)
+DOCTOR_FIELDS(RdmaPort, number, state, physical_state, link_layer, netdev, gids, arp_kept_apart)
+DOCTOR_FIELDS(RdmaDevice, name, driver, ports, node, node_error, contexts, free_contexts, node_type)
 DOCTOR_FIELDS(Connection, address, port, from, seconds)
 DOCTOR_FIELDS(Host, name, kernel, machine, user, identity, outer_uid, memlock, descriptors, address_space,
               address_space_used, shm, shm_backing, single_copy_error, ptrace_scope, seccomp, interfaces, rdma,
@@ -55,9 +57,10 @@ DOCTOR_FIELDS(MissingImport, symbol, file)
 DOCTOR_FIELDS(FileCheck, path, flaw, detail)
 DOCTOR_FIELDS(LibrarySearch, name, symbol, searched, on_path, copies)
 DOCTOR_FIELDS(Job, id, open_mpi, prefix, launcher, ancestors, rank, size, local_size, launcher_rank, launcher_size,
-              launcher_uid, launcher_files, launcher_variables, has_remote_shell, ranks, thread_multiple, expect)
+              launcher_uid, launcher_files, launcher_variables, has_remote_shell, ranks, thread_multiple, expect,
+              prefix_is_own)
 DOCTOR_FIELDS(Peer, ranks, count, hosts, local, pml, mtl, provider, btls, transports, lacks_shm, passed_over, settings,
-              origins, libraries, ports, interfaces, identity, memlock)
+              origins, libraries, ports, interfaces, identity, memlock, within, between)
 DOCTOR_FIELDS(Link, from, to, state, microseconds, megabytes_per_second)
 DOCTOR_FIELDS(Facts, phase, job, candidates, failure, log, late_log, ofi_providers, window_flavour, settings,
               flawed_lines, variables, libraries, missing_imports, files, searches, host, peers, groups, peers_unheard,

@@ -17,19 +17,9 @@ bool is_worth_comparing(const Setting &setting)
     return starts_with_any(setting.name, {"UCX_", "FI_", "PSM2_", "PSM3_"}) && !contains(setting.name, "_LOG_");
 }
 
-// Hosts that are set up alike must agree on this, also when one of them has a single rank.
-bool lacks_shm(const Facts &facts)
+Medium medium_numbered(long long number)
 {
-    const Candidate *pml = winner(facts, "pml");
-    if (pml == nullptr) {
-        return false;
-    }
-    if (pml->name == "ucx") {
-        return !pml->resources.empty() && !any_in(ucx_transports(*pml), is_shm_transport);
-    }
-    const Candidate *btl = shm_btl(facts);
-    const bool was_to_start = has_local_peers(facts) || btl == nullptr || btl->fate == Fate::excluded;
-    return pml->name == "ob1" && was_to_start && !started(btl) && !started(find_candidate(facts, "btl", "smcuda"));
+    return number > 0 && number <= static_cast<int>(Medium::fabric) ? static_cast<Medium>(number) : Medium::unknown;
 }
 
 // A record is lines of fields, separated by tabs.
@@ -79,7 +69,10 @@ Peer describe_self(const Facts &facts)
     self.pml = winner_name(facts, "pml");
     self.mtl = winner_name(facts, "mtl");
     self.provider = winning_provider(facts);
-    self.lacks_shm = lacks_shm(facts);
+    const Route route = route_of(facts);
+    self.within = route.within.medium;
+    self.between = route.between.medium;
+    self.lacks_shm = self.pml != "cm" && self.within != Medium::unknown && self.within != Medium::shared_memory;
     if (self.pml == "ob1") {
         self.btls = started_names(facts, "btl");
         std::sort(self.btls.begin(), self.btls.end());
@@ -121,29 +114,11 @@ Peer describe_self(const Facts &facts)
 }
 
 // Coarse on purpose: sites bind each rank to its nearest card, and that is no difference.
-std::string outcome_of(const Peer &peer)
+std::string outcome_key(const Peer &peer)
 {
-    Strings means;
-    for (const std::string &btl : peer.btls) {
-        if (!is_one_of(btl, {"self", "vader", "sm", "smcuda", "ofi", "uct"})) {
-            means.push_back("btl " + btl);
-        }
-    }
-    if (!peer.mtl.empty()) {
-        means.push_back("mtl " + peer.mtl + (peer.provider.empty() ? "" : " (" + peer.provider + ")"));
-    }
-    if (any_in(peer.transports, is_rdma_transport)) {
-        means.emplace_back("RDMA");
-    } else if (has(peer.transports, "tcp")) {
-        means.emplace_back("TCP");
-    }
-    if (means.empty() && (!peer.btls.empty() || !peer.transports.empty())) {
-        means.emplace_back("no network");
-    }
-    if (peer.lacks_shm) {
-        means.emplace_back("no shared memory");
-    }
-    return "pml " + peer.pml + (means.empty() ? "" : " with " + join(means, " and "));
+    const Medium between = peer.between != Medium::unknown ? peer.between : route_of(peer).between.medium;
+    return peer.pml + "/" + peer.mtl + "/" + peer.provider + "/" + std::to_string(static_cast<int>(between)) +
+           (peer.lacks_shm ? "-" : "+");
 }
 
 Digest digest_of(const Peer &peer, int leader)
@@ -154,7 +129,7 @@ Digest digest_of(const Peer &peer, int leader)
             setup.append(name).append("=").append(value).append("\n");
         }
     }
-    return {leader, static_cast<unsigned>(hash_text(outcome_of(peer))) & hash_mask,
+    return {leader, static_cast<unsigned>(hash_text(outcome_key(peer))) & hash_mask,
             static_cast<unsigned>(hash_text(setup)) & hash_mask};
 }
 
@@ -163,7 +138,8 @@ std::string encode_peer(const Peer &peer)
     const Identity &id = peer.identity;
     Writer out;
     out.line({"w", join(peer.hosts, ","), peer.pml, peer.mtl, peer.provider, join(peer.btls, ","),
-              join(peer.transports, ","), peer.lacks_shm ? "1" : "0"});
+              join(peer.transports, ","), peer.lacks_shm ? "1" : "0", std::to_string(static_cast<int>(peer.within)),
+              std::to_string(static_cast<int>(peer.between))});
     out.line({"n", id.user_namespace, id.pid_namespace, id.ipc_namespace, id.shm_mount, std::to_string(id.uid),
               std::to_string(id.pid), std::to_string(peer.memlock), std::to_string(peer.trial_address)});
     out.entries("s", peer.settings);
@@ -190,7 +166,7 @@ Peer decode_peer(std::string_view record)
                                                               {"o", &peer.origins}};
     for (const std::string &line : lines_of(record.substr(0, peer_record_limit))) {
         Strings field = lines_of(replace_all(line, "\t", "\n"));
-        field.resize(9);
+        field.resize(10);
         const auto number = [&](size_t index) { return to_number(field[index]).value_or(0); };
         if (field[0] == "w") {
             peer.hosts = {field[1]};
@@ -200,6 +176,8 @@ Peer decode_peer(std::string_view record)
             peer.btls = split(field[5], ",");
             peer.transports = split(field[6], ",");
             peer.lacks_shm = field[7] == "1";
+            peer.within = medium_numbered(number(8));
+            peer.between = medium_numbered(number(9));
         } else if (field[0] == "n") {
             peer.identity = {
                 field[1], field[2], field[3], field[4], static_cast<int>(number(5)), static_cast<int>(number(6))};

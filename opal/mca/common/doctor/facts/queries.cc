@@ -72,14 +72,15 @@ std::string label(const Candidate &candidate)
     return candidate.framework == "program" ? "The program" : candidate.framework + " " + candidate.name;
 }
 
-bool is_series_5(const Facts &facts)
+bool failed(const Facts &facts)
 {
-    return !version_below(facts.job.open_mpi, "5");
+    const Failure &failure = facts.failure;
+    return failure.kind != FailureKind::none && (failure.kind != FailureKind::stall || failure.step == Step::run);
 }
 
 std::string shm_btl_name(const Facts &facts)
 {
-    return is_series_5(facts) ? "sm" : "vader";
+    return series_of(facts).shm_btl;
 }
 
 const Candidate *shm_btl(const Facts &facts)
@@ -127,8 +128,8 @@ Strings ignored_codes(const Facts &facts)
 NameList component_list(const Facts &facts, std::string_view framework)
 {
     NameList list = NameList::parse(setting_value(facts, mca_variable(framework)));
-    if (framework == "btl" && is_series_5(facts)) {
-        std::replace(list.names.begin(), list.names.end(), std::string("vader"), std::string("sm"));
+    if (framework == "btl" && has(list.names, "vader")) {
+        std::replace(list.names.begin(), list.names.end(), std::string("vader"), shm_btl_name(facts));
     }
     return list;
 }
@@ -212,49 +213,6 @@ std::string fate_reason(const Facts &facts, const Candidate &candidate)
         const LogLine *reason = own_reason(candidate);
         return reason != nullptr ? reason->text : "";
     }
-}
-
-Strings ucx_transports(const Candidate &candidate)
-{
-    Strings transports;
-    for (const std::string &resource : candidate.resources) {
-        add_unique(transports, before(resource, "/"));
-    }
-    return transports;
-}
-
-bool is_rdma_transport(std::string_view ucx_transport)
-{
-    return is_one_of(before(ucx_transport, "_"), {"rc", "ud", "dc", "srd", "ugni", "gga"});
-}
-
-bool is_shm_transport(std::string_view ucx_transport)
-{
-    return is_one_of(ucx_transport, {"posix", "sysv", "xpmem"});
-}
-
-bool is_rdma_provider(std::string_view provider)
-{
-    return is_one_of(before(provider, ";"), {"verbs", "efa", "cxi", "gni", "psm", "psm2", "psm3", "opx", "usnic"});
-}
-
-bool uses_rdma(const Facts &facts)
-{
-    const Candidate *pml = winner(facts, "pml");
-    if (pml == nullptr) {
-        return false;
-    }
-    if (pml->name == "cm") {
-        return is_one_of(winner_name(facts, "mtl"), {"psm", "psm2", "portals4"}) ||
-               is_rdma_provider(winning_provider(facts));
-    }
-    if (pml->name == "ucx") {
-        return any_in(ucx_transports(*pml), is_rdma_transport);
-    }
-    // btl ofi is left out: by default it serves windows only, and carries no messages.
-    return any_in(started_names(facts, "btl"), [](const std::string &name) {
-        return is_one_of(name, {"openib", "ugni", "usnic", "portals4"});
-    });
 }
 
 std::string port_name(const RdmaDevice &device, const RdmaPort &port)

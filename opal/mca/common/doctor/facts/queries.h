@@ -1,7 +1,8 @@
 // Questions that many readers ask of the facts.
 #pragma once
 
-#include "facts/facts.h"
+#include "facts/route.h"
+#include "facts/series.h"
 
 namespace doctor {
 
@@ -17,7 +18,9 @@ Strings installed_names(const Facts &facts, std::string_view framework);
 Strings started_names(const Facts &facts, std::string_view framework);
 std::string label(const Candidate &candidate); // "pml ucx"
 
-bool is_series_5(const Facts &facts);
+// The process is ending, or will not get on. A step of MPI_Init that is slow may yet end, and is no failure.
+bool failed(const Facts &facts);
+
 std::string shm_btl_name(const Facts &facts);
 const Candidate *shm_btl(const Facts &facts);
 bool spans_hosts(const Facts &facts);
@@ -55,12 +58,11 @@ const LogLine *gravest(const std::vector<LogLine> &log);
 // One phrase on why a candidate ended as it did.
 std::string fate_reason(const Facts &facts, const Candidate &candidate);
 
-Strings ucx_transports(const Candidate &candidate);
-bool is_rdma_transport(std::string_view ucx_transport);
-bool is_shm_transport(std::string_view ucx_transport);
-bool is_rdma_provider(std::string_view provider);
-// Whether the selected pml has an RDMA device for traffic between hosts.
-bool uses_rdma(const Facts &facts);
+// Old names, for callers that have yet to move.
+inline bool uses_rdma(const Facts &facts)
+{
+    return uses_fabric(facts);
+}
 std::string port_name(const RdmaDevice &device, const RdmaPort &port); // "mlx5_0:1"
 Strings active_rdma_ports(const Facts &facts);
 

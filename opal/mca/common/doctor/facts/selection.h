@@ -65,9 +65,10 @@ struct Failure {
     std::string error; // Open MPI's words for the error code
     int signal = 0;
     unsigned long long address = 0;
-    std::string mapping; // the file mapped at that address
-    Strings frames;      // the files on the call stack, innermost first
-    int seconds = 0;     // of a stall
+    std::string mapping;   // the file mapped at that address
+    Strings frames;        // the files on the call stack, innermost first
+    int seconds = 0;       // of a stall
+    bool past_end = false; // the address lies just behind ordinary memory, as after a buffer that is too short
 };
 
 // How far the process had come when the facts were taken.

@@ -1,6 +1,7 @@
 // Files that would not load, and where a missing library might be found.
 #include "facts/queries.h"
 #include "probes/probes.h"
+#include "probes/ucx_settings.h"
 
 #include <cerrno>
 #include <cstring>
@@ -106,7 +107,7 @@ void search_for(const Machine &machine, const std::string &name, const std::stri
         }
     }
     // The wide search may touch shared storage, which only a job that fails has a right to.
-    if (facts.failure.kind != FailureKind::none || facts.phase == Phase::survey) {
+    if (failed(facts) || facts.phase == Phase::survey) {
         look_elsewhere(machine, facts, search);
     }
     facts.searches.push_back(search);
@@ -133,6 +134,22 @@ void examine_load_error(const Machine &machine, const Candidate &candidate, Fact
     } else if (blamed != candidate.file && contains(blamed, ".so")) {
         search_for(machine, base_name(blamed), "", facts);
     }
+}
+
+// Sites reach one install by several paths, so the names alone do not tell.
+bool prefix_holds_libmpi(const Machine &machine, const Facts &facts)
+{
+    const Library *libmpi = find_library(facts, "libmpi");
+    const auto prefix = machine.status(facts.job.prefix);
+    std::string folder = libmpi != nullptr && prefix ? dir_name(libmpi->path) : "";
+    for (int up = 0; up < 2 && !folder.empty(); up++) {
+        folder += "/..";
+        const auto above = machine.status(folder);
+        if (above && above->st_dev == prefix->st_dev && above->st_ino == prefix->st_ino) {
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -167,6 +184,8 @@ FileCheck check_library_file(const Machine &machine, const std::string &path)
 void probe_files(const Machine &machine, Facts &facts)
 {
     const Failure &failure = facts.failure;
+    probe_ucx_settings(machine, facts);
+    facts.job.prefix_is_own = prefix_holds_libmpi(machine, facts);
     if (failure.kind == FailureKind::crash) {
         // A library that is cut short loads in part, and the first touch of the rest is a SIGBUS.
         for (const std::string &path : {failure.mapping, failure.what}) {

@@ -20,6 +20,21 @@ std::optional<std::string_view> lookup(const char *const *environment, std::stri
     return std::nullopt;
 }
 
+// In the shell of salloc or of "srun --pty", the step's other tasks run nothing. An srun that is typed there
+// inherits SLURM_PTY_PORT, but its tasks have no terminal.
+bool in_slurms_shell(const char *const *environment)
+{
+    if (!lookup(environment, "SLURM_PTY_PORT") || lookup(environment, "SLURM_PROCID").value_or("0") != "0") {
+        return false;
+    }
+    const long long task = to_number(lookup(environment, "SLURM_TASK_PID").value_or("")).value_or(0);
+    const std::string status = Machine().value("/proc/" + std::to_string(task) + "/stat");
+    Strings fields = split(status.substr(status.rfind(')') + 1), " ");
+    fields.resize(5);
+    const std::string &terminal = fields[4];
+    return terminal != "0";
+}
+
 void mark_command_line(const Strings &words, Facts &facts)
 {
     for (Setting &setting : facts.settings) {
@@ -55,9 +70,7 @@ void probe_launcher(const char *const *environment, Facts &facts)
     };
     Job &job = facts.job;
     for (const Sign &sign : signs) {
-        // In the shell of "srun --pty", the step's other tasks run nothing.
-        const bool is_interactive = sign.launcher == Launcher::srun && lookup(environment, "SLURM_PTY_PORT");
-        if (number(sign.size) > 0 && !is_interactive) {
+        if (number(sign.size) > 0 && !(sign.launcher == Launcher::srun && in_slurms_shell(environment))) {
             job.launcher = sign.launcher;
             job.launcher_rank = number(sign.rank);
             job.launcher_size = number(sign.launcher == Launcher::other ? "PMI_SIZE" : sign.size);

@@ -16,6 +16,11 @@ std::string port_folder(const RdmaDevice &device, int number)
     return devices_folder + device.name + "/ports/" + std::to_string(number) + "/";
 }
 
+std::string driver_name(const Machine &machine, const RdmaDevice &device)
+{
+    return base_name(machine.link(devices_folder + device.name + "/device/driver"));
+}
+
 void read_port_details(const Machine &machine, const std::string &folder, RdmaPort &port)
 {
     port.physical_state = between(machine.value(folder + "phys_state"), ": ", "");
@@ -28,6 +33,11 @@ void read_port_details(const Machine &machine, const std::string &folder, RdmaPo
     }
     if (!port.gids.empty()) {
         port.netdev = machine.value(folder + "gid_attrs/ndevs/" + std::to_string(port.gids[0]));
+    }
+    for (const std::string &interface : port.netdev.empty() ? Strings{} : Strings{"all", port.netdev}) {
+        const std::string settings = "/proc/sys/net/ipv4/conf/" + interface;
+        port.arp_kept_apart = port.arp_kept_apart || machine.number(settings + "/arp_ignore", 0) > 0 ||
+                              machine.number(settings + "/arp_filter", 0) > 0;
     }
 }
 
@@ -68,6 +78,14 @@ void probe_rdma_ports(const Machine &machine, Facts &facts)
             port.state = between(machine.value(port_folder(device, number) + "state"), ": ", "");
             port.link_layer = machine.value(port_folder(device, number) + "link_layer");
         }
+        // EFA has no link layer of these two, and udev gives it a name that does not tell.
+        if (!device.ports.empty() && !is_one_of(device.ports[0].link_layer, {"InfiniBand", "Ethernet"})) {
+            device.driver = driver_name(machine, device);
+        }
+    }
+    // Slingshot cards are no RDMA devices to the kernel.
+    for (const std::string &name : machine.list("/sys/class/cxi", most_devices)) {
+        add_unique(facts.host.device_nodes, name);
     }
 }
 
@@ -80,7 +98,8 @@ void probe_rdma(const Machine &machine, Facts &facts)
     }
     for (RdmaDevice &device : facts.host.rdma) {
         const std::string folder = devices_folder + device.name + "/";
-        device.driver = base_name(machine.link(folder + "device/driver"));
+        device.driver = driver_name(machine, device);
+        device.node_type = between(machine.value(folder + "node_type"), ": ", "");
         device.node = nodes[device.name];
         device.node_error = device.node.empty() ? "" : machine.access_error(device.node, R_OK | W_OK);
         device.contexts = static_cast<int>(machine.number(folder + "nctxts", -1));

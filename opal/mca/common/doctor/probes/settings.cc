@@ -29,7 +29,8 @@ bool bears_on_mpi(std::string_view name)
                            {"ompi_mca_", "OMPI_mca_", "ompi_MCA_", "OMP_MCA_", "OPAL_MCA_", "OPMI_MCA_", "ucx_"}) ||
            is_one_of(name, {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPAL_PREFIX", "OPAL_LIBDIR", "OPAL_PKGLIBDIR",
                             "PMIX_INSTALL_PREFIX", "PMIX_NAMESPACE", "PMIX_SECURITY_MODE", "PMIX_GDS_MODULE",
-                            "PMIX_VERSION", "PMIX_SERVER_TMPDIR", "SLURM_JOB_ID", "SLURM_MPI_TYPE", "TMPDIR"});
+                            "PMIX_VERSION", "PMIX_SERVER_TMPDIR", "SLURM_JOB_ID", "SLURM_MPI_TYPE", "PBS_JOBID",
+                            "LSB_JOBID", "SGE_JOB_SPOOL_DIR", "TMPDIR"});
 }
 
 void add(Facts &facts, Setting setting)

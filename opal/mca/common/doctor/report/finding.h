@@ -1,20 +1,9 @@
 // A diagnosis put into words. Text, JSON and the result variables are all rendered from this.
 #pragma once
 
-#include "facts/facts.h"
+#include "rules/diagnosis.h"
 
 namespace doctor {
-
-enum class Severity { note, warning, error };
-
-struct Fix {
-    std::string text;
-    Dictionary set; // with `unset`, carries out the whole fix when applied to every rank
-    Strings unset;
-    bool needs_admin = false;
-    std::string how; // where the lines below go, for this launch
-    Strings paste;
-};
 
 struct Finding {
     std::string code;
@@ -25,7 +14,8 @@ struct Finding {
     Strings hosts;
     Strings evidence;
     std::vector<Fix> fixes;
-    bool job_wide = false; // follows from the set-up alone, so every host that is set up alike has it
+    bool job_wide = false;   // follows from the set-up alone, so every host that is set up alike has it
+    bool names_cause = true; // false if it only tells what was seen
 };
 
 using Findings = std::vector<Finding>;

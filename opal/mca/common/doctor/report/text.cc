@@ -68,20 +68,6 @@ std::string wrap(std::string_view lead, std::string_view text)
     return result + "\n";
 }
 
-std::string describe_place(const std::string &ranks, const Strings &hosts)
-{
-    Strings names = fold_hosts(hosts);
-    std::stable_partition(names.begin(), names.end(), [](const std::string &name) { return !contains(name, " "); });
-    for (std::string &name : names) {
-        name = shorten_ranges(name, 80);
-    }
-    if (ranks.empty()) {
-        return join_some(names, 6);
-    }
-    return (to_number(ranks) ? "rank " : "ranks ") + shorten_ranges(ranks, 80) +
-           (names.empty() ? "" : " on " + join_some(names, 6));
-}
-
 std::string render_finding(const Finding &finding, const std::string &site_note)
 {
     std::string text(dashes);

@@ -3,6 +3,7 @@
 
 #include "report/finding.h"
 #include "report/topics.h"
+#include "support/ranges.h"
 
 namespace doctor {
 
@@ -10,9 +11,6 @@ constexpr std::string_view dashes = "-------------------------------------------
 
 // Breaks text into lines as wide as the dashes. The first starts with `lead`, the others with as many blanks.
 std::string wrap(std::string_view lead, std::string_view text);
-
-// "ranks 0-1 on node1"
-std::string describe_place(const std::string &ranks, const Strings &hosts);
 
 // A whole message, between its lines of dashes. The site's note follows errors only.
 std::string render_finding(const Finding &finding, const std::string &site_note = "");

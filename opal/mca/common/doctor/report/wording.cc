@@ -22,7 +22,8 @@ std::string fill(const Topic &topic, const Phrase &phrase, const Words &shared)
     fmt::dynamic_format_arg_store<fmt::format_context> arguments;
     for (const Words *words : {&phrase.words, &shared}) {
         for (const Word &word : *words) {
-            arguments.push_back(fmt::arg(word.name.c_str(), printable(shorten(word.text, longest_word))));
+            const std::string text = word.is_phrase ? common_phrase(word.text) : shorten(word.text, longest_word);
+            arguments.push_back(fmt::arg(word.name.c_str(), printable(text)));
         }
     }
     try {
@@ -111,6 +112,18 @@ void spell_out(Fix &fix, const Facts &facts)
     }
 }
 
+std::string part_at_fault(const Finding &finding)
+{
+    if (std::string part = find_topic(finding.code).value_or(Topic{}).phrases["part"]; !part.empty()) {
+        return part;
+    }
+    // The rest can strike any component.
+    if (ends_with(finding.subject, " ofi")) {
+        return "libfabric";
+    }
+    return contains_any(finding.subject, {" ucx", " uct"}) ? "UCX" : "Open MPI";
+}
+
 Finding put_into_words(const Diagnosis &diagnosis, const Facts &facts)
 {
     const Topic topic = find_topic(diagnosis.code).value_or(Topic{});
@@ -121,7 +134,8 @@ Finding put_into_words(const Diagnosis &diagnosis, const Facts &facts)
     finding.job_wide = diagnosis.is_job_wide;
     finding.headline = fill(topic, {diagnosis.headline_key, {}}, diagnosis.words);
     finding.hosts = diagnosis.hosts.empty() ? Strings{facts.host.name} : diagnosis.hosts;
-    finding.ranks = diagnosis.ranks.empty() ? facts.job.ranks : diagnosis.ranks;
+    finding.ranks = diagnosis.ranks.value_or(facts.job.ranks);
+    finding.names_cause = diagnosis.depth > Depth::unknown;
     for (const Phrase &phrase : diagnosis.evidences) {
         if (finding.evidence.size() < most_evidence) {
             add_unique(finding.evidence, fill(topic, phrase, diagnosis.words));

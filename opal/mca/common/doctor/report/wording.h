@@ -1,11 +1,15 @@
 // Turns a diagnosis into a finding, with the phrases of its help topic.
 #pragma once
 
-#include "rules/diagnosis.h"
+#include "report/finding.h"
 
 namespace doctor {
 
 Finding put_into_words(const Diagnosis &diagnosis, const Facts &facts);
+
+// The part of a host that a finding is about: "Open MPI", "PMIx", "UCX", "libfabric", "Devices", "Limits",
+// "Shared memory" or "Settings".
+std::string part_at_fault(const Finding &finding);
 
 // Fills a fix's `how` and `paste` from its variables, in the form that works for this launch.
 void spell_out(Fix &fix, const Facts &facts);

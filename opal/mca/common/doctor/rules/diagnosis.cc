@@ -2,6 +2,13 @@
 
 namespace doctor {
 
+Word Word::phrase(const char *key, const std::string &phrase_key)
+{
+    Word word(key, phrase_key);
+    word.is_phrase = true;
+    return word;
+}
+
 Remedy &Remedy::set(const std::string &variable, const std::string &value)
 {
     fix.set[variable] = value;
@@ -49,9 +56,9 @@ Diagnosis &Diagnosis::at_depth(Depth how_deep)
     return *this;
 }
 
-Diagnosis &Diagnosis::folds(const std::string &other_code)
+Diagnosis &Diagnosis::affects(const std::string &other_subject)
 {
-    consequences.push_back(other_code);
+    affected.push_back(other_subject);
     return *this;
 }
 

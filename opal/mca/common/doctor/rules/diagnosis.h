@@ -3,11 +3,30 @@
 #pragma once
 
 #include "facts/queries.h"
-#include "report/finding.h"
 
 #include <list>
 
 namespace doctor {
+
+enum class Severity { note, warning, error };
+
+struct Fix {
+    std::string text;
+    Dictionary set; // with `unset`, carries out the whole fix when applied to every rank
+    Strings unset;
+    bool needs_admin = false;
+    std::string how; // where the lines below go, for this launch
+    Strings paste;
+};
+
+// The costly probes. They run only if a rule asks for them, or something is wrong already.
+struct Needs {
+    bool host = false;  // devices, limits and the launcher's command line
+    bool peers = false; // the other hosts' records
+    bool files = false; // libraries and settings files
+
+    bool any() const { return host || peers || files; }
+};
 
 // How close to the origin of a fault a diagnosis comes. Deeper ones fold shallower ones away.
 enum class Depth { unknown, symptom, cause, root };
@@ -16,8 +35,12 @@ struct Word {
     Word(const char *key, std::string value) : name(key), text(std::move(value)) {}
     Word(const char *key, long long number) : name(key), text(std::to_string(number)) {}
 
+    // Stands for a phrase of the topic "common".
+    static Word phrase(const char *key, const std::string &phrase_key);
+
     std::string name;
     std::string text;
+    bool is_phrase = false;
 };
 
 using Words = std::vector<Word>;
@@ -45,8 +68,8 @@ struct Diagnosis {
     // Picks "headline.KEY" in place of "headline".
     Diagnosis &headline(const std::string &key);
     Diagnosis &at_depth(Depth how_deep);
-    // Names a diagnosis that is a consequence of this one.
-    Diagnosis &folds(const std::string &other_code);
+    // Narrows what causes.cc lets it explain to the diagnoses with this subject. May be repeated.
+    Diagnosis &affects(const std::string &other_subject);
     Diagnosis &job_wide();
 
     Diagnosis &evidence(const std::string &key, const Words &own = {});
@@ -66,9 +89,9 @@ struct Diagnosis {
     Words words;
     std::vector<Phrase> evidences;
     std::list<Remedy> remedies;
-    Strings consequences;
+    Strings affected;
     bool is_job_wide = false;
-    std::string ranks; // if not those that the facts stand for
+    std::optional<std::string> ranks; // if not those that the facts stand for
     Strings hosts;
 };
 
@@ -78,6 +101,7 @@ struct Diagnoses {
     [[gnu::cold]] Diagnosis &add(Severity severity, const std::string &subject);
 
     std::list<Diagnosis> all;
+    Needs needs; // a rule that cannot decide without a probe sets its flag, and runs again afterwards
 };
 
 } // namespace doctor

@@ -79,8 +79,7 @@ std::string ucx_list_without(const Facts &facts, const Strings &dropped, const s
     const NameList given = NameList::parse(value == "all" ? "" : value);
     NameList list{given.excludes || given.names.empty(), {}};
     for (const std::string &name : given.names) {
-        const bool is_alias = !list.excludes && is_one_of(name, {"sm", "shm", "mm"});
-        for (const std::string &transport : is_alias ? Strings{"posix", "sysv", "cma"} : Strings{name}) {
+        for (const std::string &transport : list.excludes ? Strings{name} : ucx_local_transports(name)) {
             add_unique(list.names, transport);
         }
     }

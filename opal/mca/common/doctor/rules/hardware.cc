@@ -1,16 +1,70 @@
 #include "rules/hardware.h"
 
+#include "facts/ucx_devices.h"
+
 namespace doctor::rules {
+namespace {
 
-bool names_rdma(std::string_view ucx_transport)
-{
-    return is_one_of(ucx_transport, {"ib", "all"}) || is_rdma_transport(before(trim(ucx_transport, "\\"), ":"));
-}
-
-bool lists_only(const Setting *setting, bool (*test)(std::string_view))
+bool names_fabric(const Setting *setting, Layer layer)
 {
     const NameList list = NameList::parse(setting != nullptr ? setting->value : "");
-    return !list.excludes && !list.names.empty() && std::all_of(list.names.begin(), list.names.end(), test);
+    return !list.excludes &&
+           any_in(list.names, [&](const std::string &name) { return medium_of(layer, name) == Medium::fabric; });
+}
+
+bool names_rdma_device(const Facts &facts)
+{
+    const NameList devices = NameList::parse(setting_value(facts, "UCX_NET_DEVICES"));
+    return !devices.excludes &&
+           any_in(devices.names, [&](const std::string &entry) { return entry_names_rdma(facts, entry); });
+}
+
+bool ucx_settings_allow_rdma(const Facts &facts)
+{
+    const NameList transports = NameList::parse(setting_value(facts, "UCX_TLS"));
+    const NameList devices = NameList::parse(setting_value(facts, "UCX_NET_DEVICES"));
+    const bool by_transport =
+        transports.excludes ? !has(transports.names, "ib") && !has(transports.names, "ud")
+                            : transports.allows("all") || names_fabric(find_setting(facts, "UCX_TLS"), Layer::ucx);
+    const bool by_device = devices.excludes ? any_in(facts.host.rdma,
+                                                     [&](const RdmaDevice &device) {
+                                                         return any_in(device.ports, [&](const RdmaPort &port) {
+                                                             return ucx_may_use_port(facts, device, port);
+                                                         });
+                                                     })
+                                            : devices.allows("all") || names_rdma_device(facts);
+    return by_transport && by_device;
+}
+
+bool own_list_bars(const Facts &facts, const char *framework, const char *name)
+{
+    return is_users_own(find_mca(facts, framework)) && !component_list(facts, framework).allows(name);
+}
+
+bool chose_to_do_without(const Facts &facts, const Component &driver)
+{
+    const bool is_mtl = std::string_view(driver.framework) == "mtl";
+    return own_list_bars(facts, driver.framework, driver.name) || (is_mtl && own_list_bars(facts, "pml", "cm")) ||
+           (is_mtl && is_users_own(provider_list(facts)) && lists_only_providers(provider_list(facts), Medium::tcp));
+}
+
+} // namespace
+
+bool is_omnipath(const RdmaDevice &device)
+{
+    return network_of(device, {}) == Network::omnipath;
+}
+
+Strings ucx_network_devices(const Candidate &ucx, bool only_rdma)
+{
+    Strings devices;
+    for (const std::string &resource : ucx.resources) {
+        const Medium medium = medium_of(Layer::ucx, resource);
+        if (medium == Medium::fabric || (!only_rdma && medium == Medium::tcp)) {
+            add_unique(devices, between(resource, "/", ""));
+        }
+    }
+    return devices;
 }
 
 const Setting *provider_list(const Facts &facts)
@@ -20,68 +74,74 @@ const Setting *provider_list(const Facts &facts)
     });
 }
 
-static bool ucx_settings_allow_rdma(const Facts &facts)
+bool lists_only_providers(const Setting *setting, Medium medium)
 {
-    const NameList transports = NameList::parse(setting_value(facts, "UCX_TLS"));
-    const Strings devices = split(setting_value(facts, "UCX_NET_DEVICES"), ",");
-    const bool by_transport = transports.excludes ? !has(transports.names, "ib") && !has(transports.names, "ud")
-                                                  : transports.names.empty() || any_in(transports.names, names_rdma);
-    return by_transport && (devices.empty() || any_in(devices, [](const std::string &name) {
-                                return name == "all" || contains_any(name, {":", "^"});
-                            }));
+    const NameList list = NameList::parse(setting != nullptr ? setting->value : "");
+    return !list.excludes && !list.names.empty() &&
+           !any_in(list.names, [&](const std::string &name) { return medium_of(Layer::provider, name) != medium; });
 }
 
-bool is_omnipath(const RdmaDevice &device)
+bool opened_provider(const Facts &facts, const Candidate &ofi, std::string_view name)
 {
-    return starts_with_any(device.name, {"hfi1", "opa"});
-}
-
-Strings ucx_network_devices(const Candidate &ucx, bool only_rdma)
-{
-    Strings devices;
-    for (const std::string &resource : ucx.resources) {
-        const std::string transport = before(resource, "/");
-        if (is_rdma_transport(transport) || (!only_rdma && transport == "tcp")) {
-            add_unique(devices, between(resource, "/", ""));
-        }
-    }
-    return devices;
-}
-
-std::string verbs_provider_of(const RdmaDevice &device)
-{
-    // Software devices have no driver, and udev may have renamed the others.
-    const std::string &make = device.driver.empty() ? device.name : device.driver;
-    for (const char *provider : {"mlx4", "mlx5", "efa", "rxe", "siw", "cxgb4", "erdma", "mana", "hns"}) {
-        if (starts_with(make, provider)) {
-            return provider;
-        }
-    }
-    const Dictionary others = {{"bnxt_en", "bnxt_re"}, {"ice", "irdma"}, {"qede", "qedr"}};
-    return others.count(make) > 0 ? others.at(make) : "";
-}
-
-bool is_users_own(const Setting *setting)
-{
-    return setting != nullptr && (setting->file.empty() || contains(setting->file, "/.openmpi/"));
+    // From 5.0.10 on, the second of mtl ofi and btl ofi takes over the first one's fabric if it wants the same.
+    const Candidate *twin = find_candidate(facts, ofi.framework == "mtl" ? "btl" : "mtl", "ofi");
+    const bool may_share = ofi.provider.empty() && twin != nullptr && !version_below(facts.job.open_mpi, "5.0.10");
+    return has(provider_parts(may_share ? twin->provider : ofi.provider), name);
 }
 
 bool chose_no_rdma(const Facts &facts)
 {
-    const auto own_list_bars = [&](const char *framework, const char *name) {
-        return is_users_own(find_mca(facts, framework)) && !component_list(facts, framework).allows(name);
-    };
-    const bool names_tcp = is_users_own(find_mca(facts, "btl")) && pml_is(facts, "ob1") &&
-                           lists_only(find_mca(facts, "btl"),
-                                      [](std::string_view name) {
-                                          return is_one_of(name, {"self", "sm", "vader", "smcuda", "tcp"});
-                                      }) &&
-                           has(component_list(facts, "btl").names, "tcp");
-    const bool slow_provider =
-        is_users_own(provider_list(facts)) && pml_is(facts, "cm") &&
-        lists_only(provider_list(facts), [](std::string_view name) { return !is_rdma_provider(name); });
-    const bool bars_ucx = own_list_bars("pml", "ucx") && (pml_is(facts, "ob1") || own_list_bars("pml", "cm"));
+    const NameList btls = component_list(facts, "btl");
+    const bool names_tcp = is_users_own(find_mca(facts, "btl")) && pml_is(facts, "ob1") && !btls.excludes &&
+                           has(btls.names, "tcp") && !names_fabric(find_mca(facts, "btl"), Layer::btl);
+    const bool slow_provider = is_users_own(provider_list(facts)) && pml_is(facts, "cm") &&
+                               lists_only_providers(provider_list(facts), Medium::tcp);
+    const bool bars_ucx =
+        own_list_bars(facts, "pml", "ucx") && (pml_is(facts, "ob1") || own_list_bars(facts, "pml", "cm"));
     return bars_ucx || names_tcp || slow_provider || !ucx_settings_allow_rdma(facts);
+}
+
+bool rdma_was_meant(const Facts &facts)
+{
+    // A site's btl list names all that any of its hosts has.
+    const Setting *btls = find_mca(facts, "btl");
+    return has(split(lower(facts.job.expect), ", "), "rdma") ||
+           names_fabric(find_setting(facts, "UCX_TLS"), Layer::ucx) || names_rdma_device(facts) ||
+           lists_only_providers(provider_list(facts), Medium::fabric) ||
+           (is_users_own(btls) && names_fabric(btls, Layer::btl)) || any_in(facts.settings, [](const Setting &setting) {
+               return is_one_of(short_name(setting.name), {"UCX_IB_GID_INDEX", "UCX_IB_TRAFFIC_CLASS",
+                                                           "btl_openib_if_include", "btl_openib_cpc_include"});
+           });
+}
+
+IdleFabric find_idle_fabric(const Facts &facts)
+{
+    if ((facts.host.rdma.empty() && facts.host.device_nodes.empty()) || !hosts_talk_over_tcp(facts) ||
+        chose_no_rdma(facts)) {
+        return {};
+    }
+    std::map<Network, Strings> active;
+    for (const RdmaDevice &device : facts.host.rdma) {
+        for (const RdmaPort &port : device.ports) {
+            if (port.state == "ACTIVE") {
+                active[network_of(device, port)].push_back(port_name(device, port));
+            }
+        }
+    }
+    for (const std::string &node : facts.host.device_nodes) {
+        if (const std::string name = base_name(node); starts_with(name, "cxi") && to_number(name.substr(3))) {
+            active[Network::slingshot].push_back(name);
+        }
+    }
+    for (const Network network :
+         {Network::slingshot, Network::efa, Network::omnipath, Network::infiniband, Network::roce, Network::iwarp}) {
+        if (active.count(network) > 0) {
+            return chose_to_do_without(facts, driver_of(network))
+                       ? IdleFabric{}
+                       : IdleFabric{active[network], network, is_dedicated(network) || rdma_was_meant(facts)};
+        }
+    }
+    return {};
 }
 
 bool memlock_is_low(const Facts &facts)
@@ -111,7 +171,8 @@ void fix_by_leaving_card(Diagnosis &diagnosis, const Facts &facts, const Candida
     const size_t earlier = diagnosis.remedies.size();
     fix_by_excluding(diagnosis, facts, candidate);
     const Candidate *btl = find_candidate(facts, "btl", "ofi");
-    if (diagnosis.remedies.size() == earlier || btl == nullptr || !is_rdma_provider(btl->provider)) {
+    if (diagnosis.remedies.size() == earlier || btl == nullptr ||
+        medium_of(Layer::provider, btl->provider) != Medium::fabric) {
         return;
     }
     Remedy &remedy = diagnosis.remedies.back();

@@ -1,5 +1,9 @@
 #include "rules/lost_port.h"
 
+#include "facts/ucx_devices.h"
+
+#include <tuple>
+
 namespace doctor::rules {
 namespace {
 
@@ -25,10 +29,10 @@ Obstacle obstacle_of(const Facts &facts, const RdmaDevice &device, const RdmaPor
         return Obstacle::no_access;
     }
     const Candidate *ucx = find_candidate(facts, "pml", "ucx");
-    const bool ucx_looked = ucx != nullptr && !ucx->resources.empty();
+    const Network network = network_of(device, port);
+    const bool ucx_looked = ucx != nullptr && !ucx->resources.empty() && driver_of(network).name == ucx->name;
     const std::string provider = verbs_provider_of(device);
-    if (ucx_looked && provider != "efa" && find_library(facts, "libucp") != nullptr &&
-        find_library(facts, "libuct_ib") == nullptr) {
+    if (ucx_looked && find_library(facts, "libucp") != nullptr && find_library(facts, "libuct_ib") == nullptr) {
         return Obstacle::no_ucx_module;
     }
     if (!provider.empty() && find_library(facts, "libibverbs") != nullptr &&
@@ -39,14 +43,24 @@ Obstacle obstacle_of(const Facts &facts, const RdmaDevice &device, const RdmaPor
 }
 
 // UCX's "transport 'rc' is not available" or "network device 'mlx5_0:1' is not available".
-Quote ucx_complaint(const Candidate *ucx)
+Quote ucx_complaint(const Facts &facts, const Candidate *ucx)
 {
-    const auto misses_rdma = [](const LogLine &line) {
+    const auto misses_rdma = [&](const LogLine &line) {
         return line.source == "UCX" && contains(line.text, " not available") &&
-               any_in(split(before(line.text, " not available"), "', "),
-                      [](const std::string &name) { return names_rdma(name) || contains(name, ":"); });
+               any_in(names_missed(line), [&](const std::string &name) {
+                   return medium_of(Layer::ucx, name) == Medium::fabric || entry_names_rdma(facts, name);
+               });
     };
     return {ucx, ucx != nullptr ? find_in(ucx->log, misses_rdma) : nullptr};
+}
+
+bool asks_for_verbs_provider(const Facts &facts)
+{
+    const Setting *list = provider_list(facts);
+    return lists_only_providers(list, Medium::fabric) && !any_in(split(list->value, ","), [](const std::string &name) {
+               const Transport *provider = main_provider(name);
+               return provider == nullptr || (provider->network != Network::verbs && provider->network != Network::efa);
+           });
 }
 
 // Fills in who wanted a port, and what its loss costs. False if nobody did.
@@ -54,27 +68,45 @@ bool judge_loss(const Facts &facts, LostPort &lost)
 {
     const Candidate *ucx = find_candidate(facts, "pml", "ucx");
     const Candidate *ofi = find_candidate(facts, "mtl", "ofi");
-    const Quote gate_closed = said_by(ucx, {"support level is none"});
-    lost.complaint = ucx_complaint(ucx);
-    if (!lost.complaint && (uses_rdma(facts) || chose_no_rdma(facts))) {
+    lost.user = ucx;
+    lost.complaint = ucx_complaint(facts, ucx);
+    if (uses_fabric(facts)) {
+        lost.is_one_rail = true;
+        lost.severity = spans_hosts(facts) ? Severity::warning : Severity::note;
+        return started(ucx) && lost.complaint && starts_with(lost.complaint.line->text, "network device");
+    }
+    if (!lost.complaint && chose_no_rdma(facts)) {
         return false;
     }
+    const bool is_slower = hosts_talk_over_tcp(facts) || facts.phase == Phase::survey;
+    lost.severity = is_slower ? Severity::warning : Severity::note;
     // Refusing threads, say, ends a job whatever the port's state.
+    const Quote gate_closed = said_by(ucx, {"support level is none"});
     const bool ucx_found_nothing =
         gate_closed || (lost.complaint && (peer_unreachable(facts) || said_by(ucx, {"no usable transports"})));
-    if (ucx_found_nothing && failure_lies_with(facts, *ucx)) {
-        lost = {nullptr, nullptr, Obstacle::none, Severity::error, ucx, lost.complaint ? lost.complaint : gate_closed};
-    } else if (dropped_out(ofi) && lists_only(provider_list(facts), is_rdma_provider) &&
-               !contains_any(provider_list(facts)->value, {"cxi", "gni", "psm2", "opx"})) {
+    if ((ucx_found_nothing && failure_lies_with(facts, *ucx)) ||
+        (lost.complaint && ucx_lacks_path(facts) == PathLack::between_hosts)) {
+        lost.severity = Severity::error;
+        lost.complaint = lost.complaint ? lost.complaint : gate_closed;
+    } else if (dropped_out(ofi) && asks_for_verbs_provider(facts)) {
         lost.user = ofi;
-        lost.severity = failure_lies_with(facts, *ofi) ? Severity::error : Severity::warning;
+        lost.severity = failure_lies_with(facts, *ofi) ? Severity::error : lost.severity;
     } else {
-        lost.user = ucx;
-        const bool falls_to_tcp = spans_hosts(facts) && winner(facts, "pml") != nullptr;
-        lost.severity = Severity::warning;
-        return lost.complaint || falls_to_tcp || facts.phase == Phase::survey;
+        return lost.complaint || is_slower;
     }
     return true;
+}
+
+// Whether the port is there for MPI. One without a link may never have been cabled, as on many cards that can do both
+// InfiniBand and Ethernet; a host that differs from the others in this is ranks-differ's.
+bool is_kept_for_mpi(const Facts &facts, const RdmaDevice &device, const RdmaPort &port)
+{
+    const bool works_elsewhere = any_in(facts.peers, [&](const Peer &peer) {
+        const auto state = peer.ports.find(port_name(device, port));
+        return !peer.local && state != peer.ports.end() && state->second == "ACTIVE";
+    });
+    return is_dedicated(network_of(device, port)) &&
+           (port.state != "DOWN" || works_elsewhere || facts.phase == Phase::survey);
 }
 
 } // namespace
@@ -86,42 +118,47 @@ LostPort find_lost_port(const Facts &facts)
         return {};
     }
     const bool by_ucx = lost.user != nullptr && lost.user->name == "ucx";
-    const Strings named = split(by_ucx ? setting_value(facts, "UCX_NET_DEVICES") : "", ",");
-    const bool any_will_do = named.empty() || has(named, "all") || named[0][0] == '^';
-    const Strings found = by_ucx && !any_will_do ? ucx_network_devices(*lost.user, true) : Strings{};
+    const bool was_meant = lost.severity == Severity::error || lost.complaint || rdma_was_meant(facts);
+    const Strings found = by_ucx && lost.is_one_rail ? ucx_network_devices(*lost.user, true) : Strings{};
+    std::tuple<bool, Obstacle, bool> best;
     for (const RdmaDevice &device : facts.host.rdma) {
         for (const RdmaPort &port : device.ports) {
-            const std::string name = port_name(device, port);
-            const Obstacle obstacle = obstacle_of(facts, device, port);
-            const bool is_better =
-                lost.port == nullptr || obstacle > lost.obstacle ||
-                (obstacle == lost.obstacle && lost.port->link_layer == "Ethernet" && port.link_layer != "Ethernet");
-            if ((any_will_do || has(named, name)) && !has(found, name) && is_better) {
+            const Network network = network_of(device, port);
+            if ((by_ucx && (!ucx_can_drive(network) || !ucx_may_use_port(facts, device, port))) ||
+                has(found, port_name(device, port))) {
+                continue;
+            }
+            // Nobody misses a management port, however well it works.
+            const std::tuple merit(was_meant || is_kept_for_mpi(facts, device, port), obstacle_of(facts, device, port),
+                                   is_dedicated(network));
+            if (lost.port == nullptr || merit > best) {
+                best = merit;
                 lost.device = &device;
                 lost.port = &port;
-                lost.obstacle = obstacle;
+                lost.obstacle = std::get<Obstacle>(merit);
             }
         }
     }
-    // Many Ethernet cards offer RDMA that nobody means to use.
-    if (lost.obstacle == Obstacle::port_down && lost.port->link_layer == "Ethernet" && !lost.complaint &&
-        lost.severity == Severity::warning && (by_ucx || lost.user == nullptr)) {
-        lost.severity = Severity::note;
-    }
+    const bool is_missed = std::get<0>(best);
+    lost.severity = is_missed ? lost.severity : Severity::note;
     return lost;
 }
 
 Diagnosis &report_lost_port(const LostPort &lost, const Facts &facts, Diagnoses &out)
 {
     Diagnosis &d = out.add(lost.severity, lost.user != nullptr ? label(*lost.user) : "rdma").at_depth(Depth::root);
-    d.folds("ucx-transport-unavailable").folds("ucx-device-unavailable").folds("ucx-no-path").folds("rdma-unused");
-    d.with({{"device", lost.device->name}, {"port", port_name(*lost.device, *lost.port)}}).quote(lost.complaint);
+    d.with({{"device", lost.device->name},
+            {"port", port_name(*lost.device, *lost.port)},
+            Word::phrase("loss", lost.is_one_rail ? "loss.one-rail" : "loss.all")});
+    d.quote(lost.complaint);
     if (lost.complaint) {
         d.cite(find_setting(facts, "UCX_TLS")).cite(find_setting(facts, "UCX_NET_DEVICES"));
     } else if (lost.user != nullptr && lost.user->name == "ofi") {
         d.cite(provider_list(facts));
     }
-    if (lost.severity == Severity::warning && !failed(facts) && spans_hosts(facts) && !uses_rdma(facts)) {
+    if (lost.is_one_rail) {
+        d.evidence("other-rails", {{"ports", join_some(ucx_network_devices(*lost.user, true), 8)}});
+    } else if (lost.severity == Severity::warning && !failed(facts) && hosts_talk_over_tcp(facts)) {
         d.evidence("over-tcp");
     }
     return d;
@@ -138,7 +175,7 @@ void work_around(const LostPort &lost, const Facts &facts, Diagnosis &diagnosis)
             }
         }
     }
-    if (named != nullptr && !others.empty()) {
+    if (named != nullptr && !others.empty() && !lost.is_one_rail) {
         diagnosis.fix("other-port").set(named->name, join(others, ","));
     } else if (lost.severity == Severity::error) {
         fix_by_excluding(diagnosis, facts, *lost.user);

@@ -16,6 +16,7 @@ struct LostPort {
     Severity severity = Severity::note;
     const Candidate *user = nullptr; // the component that looked for it, if one did
     Quote complaint;
+    bool is_one_rail = false; // the job has other ports
 };
 
 // Of the ports that the settings allow, the one nearest to working: an uncabled second port explains nothing.

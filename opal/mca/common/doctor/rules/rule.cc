@@ -1,41 +1,52 @@
 #include "rules/rule.h"
 
-#include "report/text.h"
+#include "rules/hardware.h"
+#include "support/ranges.h"
 
 namespace doctor::rules {
 namespace {
 
-// Whether a job that runs on would have used this candidate, had it started.
+// Open MPI prefers UCX only on the transports and devices in its own lists.
+bool ucx_would_have_won(const Facts &facts, const Candidate &ucx)
+{
+    const Setting *gate = find_in(facts.settings, [](const Setting &s) { return ends_with(s.name, "_ucx_tls"); });
+    if (is_users_own(gate) && gate->value == "any") {
+        return !spans_hosts(facts) || hosts_talk_over_tcp(facts);
+    }
+    return hosts_talk_over_tcp(facts) && ucx_has(ucx, Medium::fabric) &&
+           !said_by(&ucx, {"support level is none", "support level is transports only"});
+}
+
+// Whether a job that runs on would have done better with this candidate.
 bool would_have_served(const Facts &facts, const Candidate &candidate)
 {
     if (candidate.framework == "btl") {
-        return pml_is(facts, "ob1") && ((&candidate == shm_btl(facts) && has_local_peers(facts)) ||
-                                        (candidate.name == "tcp" && spans_hosts(facts) && !uses_rdma(facts)));
+        const bool has_no_network = spans_hosts(facts) && route_of(facts).between.medium == Medium::none;
+        return pml_is(facts, "ob1") && ((&candidate == shm_btl(facts) && local_ranks_talk_slowly(facts)) ||
+                                        (candidate.name == "tcp" && has_no_network));
     }
-    if (uses_rdma(facts) || winner(facts, "pml") == nullptr) {
+    if (winner(facts, "pml") == nullptr) {
         return false;
     }
-    const bool has_fabric = spans_hosts(facts) && !active_rdma_ports(facts).empty();
-    if (label(candidate) == "pml ucx") {
-        const bool gate_opened = variable_value(facts, "opal_common_ucx_tls") == "any" ||
-                                 setting_value(facts, "OMPI_MCA_pml_ucx_tls") == "any";
-        return has_fabric || gate_opened || any_in(ucx_transports(candidate), is_rdma_transport);
+    const IdleFabric idle = find_idle_fabric(facts);
+    const Component driver = driver_of(idle.network);
+    return (idle.is_missed && candidate.framework == driver.framework && candidate.name == driver.name) ||
+           (label(candidate) == "pml ucx" && ucx_would_have_won(facts, candidate));
+}
+
+// A site's list is written for all its kinds of host, and may name more than any one of them has.
+bool is_missed(const Facts &facts, const Candidate &candidate)
+{
+    if (!asked_for(facts, candidate) || candidate.framework == "coll" ||
+        (candidate.framework == "btl" && !pml_is(facts, "ob1"))) {
+        return false;
     }
-    return candidate.framework == "mtl" && has_fabric && starts_with(candidate.name, "psm") &&
-           any_in(facts.host.rdma, [](const RdmaDevice &device) { return starts_with(device.name, "hfi"); });
+    const bool stays_on_host = !spans_hosts(facts) && !(&candidate == shm_btl(facts) && !has_local_peers(facts));
+    return is_users_own(find_mca(facts, candidate.framework)) &&
+           (stays_on_host || hosts_talk_over_tcp(facts) || local_ranks_talk_slowly(facts));
 }
 
 } // namespace
-
-bool failed(const Facts &facts)
-{
-    return facts.failure.kind != FailureKind::none;
-}
-
-bool has_transport_error(const Failure &failure)
-{
-    return starts_with_any(failure.error, {"MPI_ERR_OTHER", "MPI_ERR_INTERN", "MPI_ERR_UNKNOWN", "MPI_ERR_NO_MEM"});
-}
 
 bool peer_unreachable(const Facts &facts)
 {
@@ -80,8 +91,8 @@ bool failure_lies_with(const Facts &facts, const Candidate &candidate)
     if (candidate.framework == "program") {
         return true;
     }
-    if (failure.kind == FailureKind::call_failed && started(&candidate) && !starts_with(failure.what, "MPI_Win")) {
-        return is_one_of(candidate.framework, {"pml", "mtl"}) && has_transport_error(failure);
+    if (failure.kind == FailureKind::call_failed && started(&candidate)) {
+        return is_one_of(candidate.framework, {"pml", "mtl"}) && transport_failed_in_call(facts);
     }
     if (!dropped_out(&candidate)) {
         return false;
@@ -104,8 +115,8 @@ bool failure_lies_with(const Facts &facts, const Candidate &candidate)
 
 Severity cost_of_losing(const Facts &facts, const Candidate &candidate)
 {
-    const bool only_path = label(candidate) == "btl tcp" && dropped_out(&candidate) &&
-                           would_have_served(facts, candidate) && !started(find_candidate(facts, "btl", "ofi"));
+    const bool only_path =
+        label(candidate) == "btl tcp" && dropped_out(&candidate) && would_have_served(facts, candidate);
     if (only_path || failure_lies_with(facts, candidate)) {
         return Severity::error;
     }
@@ -115,14 +126,29 @@ Severity cost_of_losing(const Facts &facts, const Candidate &candidate)
                    ? Severity::warning
                    : Severity::note;
     }
-    const bool wanted = asked_for(facts, candidate) && candidate.framework != "coll" &&
-                        (candidate.framework != "btl" || pml_is(facts, "ob1"));
-    return wanted || would_have_served(facts, candidate) ? Severity::warning : Severity::note;
+    return is_missed(facts, candidate) || would_have_served(facts, candidate) ? Severity::warning : Severity::note;
+}
+
+bool is_users_own(const Setting *setting)
+{
+    if (setting == nullptr) {
+        return false;
+    }
+    const std::string &file = setting->file;
+    return file.empty() || contains(file, "/.openmpi/") || (ends_with(file, "/ucx.conf") && !contains(file, "/etc/"));
+}
+
+Severity cost_of_no_effect(const Facts &facts, const Setting &setting, Diagnoses &out)
+{
+    const bool is_inherited = setting.origin == Origin::environment;
+    out.needs.host = out.needs.host || (is_inherited && facts.job.launcher == Launcher::mpirun && !facts.host.examined);
+    return facts.phase == Phase::survey || (!is_inherited && is_users_own(&setting)) ? Severity::warning
+                                                                                     : Severity::note;
 }
 
 void describe_flaw(Diagnosis &diagnosis, const FileCheck &file)
 {
-    const char *const keys[] = {"", "unreadable", "not-elf", "cut-short", "other-cpu"};
+    const char *const keys[] = {"", "unreadable", "not-elf", "cut-short", "other-cpu", "no-exec"};
     if (file.flaw != FileFlaw::none) {
         diagnosis.evidence(keys[static_cast<int>(file.flaw)], {{"path", file.path}, {"detail", file.detail}});
     }
@@ -133,12 +159,29 @@ bool is_open_mpi_symbol(std::string_view symbol)
     return starts_with_any(symbol, {"opal_", "ompi_", "orte_", "mca_"});
 }
 
+bool is_foreign(const Candidate &candidate)
+{
+    const std::string &error = candidate.load_error;
+    return candidate.fate == Fate::not_loaded && candidate.framework != "program" &&
+           (is_open_mpi_symbol(between(error, "undefined symbol: ", "")) ||
+            contains_any(error, {"does not appear to be a valid", "MCA interface"}) ||
+            starts_with_any(error, {"libopen-pal.", "libopen-rte.", "libmca_common_", "libopen-palmca"}));
+}
+
 bool launcher_not_reached(const Facts &facts)
 {
     const Job &job = facts.job;
     return (facts.failure.kind == FailureKind::init_failed && facts.failure.step == Step::launcher &&
             facts.failure.framework.empty()) ||
            (job.size == 1 && job.launcher_size > 1 && find_setting(facts, "PMIX_NAMESPACE") != nullptr);
+}
+
+bool own_daemon_failed(const Facts &facts)
+{
+    return failed(facts) && facts.failure.step == Step::launcher && facts.job.launcher == Launcher::none &&
+           series_of(facts).alone_starts_daemon &&
+           (said_anywhere(facts, {"Unable to start a daemon"}) ||
+            contains(facts.failure.error, "Unable to start a daemon"));
 }
 
 std::string launcher_program(const Facts &facts)
@@ -152,7 +195,8 @@ std::string launcher_program(const Facts &facts)
 bool launcher_is_of_this_install(const Facts &facts)
 {
     const std::string program = launcher_program(facts);
-    return !starts_with(program, "/") || dir_name(dir_name(program)) == facts.job.prefix;
+    const bool may_stand_apart = !series_of(facts).has_own_launcher && starts_with(base_name(program), "prte");
+    return !starts_with(program, "/") || may_stand_apart || dir_name(dir_name(program)) == facts.job.prefix;
 }
 
 const LogLine *ucx_misses(const Candidate &ucx, std::string_view kind)
@@ -162,20 +206,21 @@ const LogLine *ucx_misses(const Candidate &ucx, std::string_view kind)
     });
 }
 
+Strings names_missed(const LogLine &line)
+{
+    return split(between(before(before(line.text, " is not available"), " are not available"), "'", ""), "', ");
+}
+
 PathLack ucx_lacks_path(const Facts &facts)
 {
-    const Candidate *ucx = winner(facts, "pml");
-    if (ucx == nullptr || ucx->name != "ucx" || ucx->resources.empty()) {
+    if (!pml_is(facts, "ucx")) {
         return PathLack::none;
     }
-    const Strings transports = ucx_transports(*ucx);
-    const bool has_rdma = any_in(transports, is_rdma_transport);
-    if (has_local_peers(facts) && !has_rdma && !has(transports, "tcp") && !any_in(transports, is_shm_transport)) {
+    const Route route = route_of(facts);
+    if (has_local_peers(facts) && route.within.medium == Medium::none) {
         return PathLack::within_host;
     }
-    const bool has_tcp =
-        any_in(ucx->resources, [](const std::string &r) { return starts_with(r, "tcp/") && r != "tcp/lo"; });
-    return spans_hosts(facts) && !has_rdma && !has_tcp ? PathLack::between_hosts : PathLack::none;
+    return spans_hosts(facts) && route.between.medium == Medium::none ? PathLack::between_hosts : PathLack::none;
 }
 
 std::string describe_ranks(const Peer &peer)
@@ -183,9 +228,25 @@ std::string describe_ranks(const Peer &peer)
     return describe_place(peer.ranks, peer.hosts);
 }
 
-std::string step_words(Step step)
+std::string describe_choice(const Peer &peer)
 {
-    return std::string(common_phrase(std::string("step.") + name_of(step)));
+    const Path between = route_of(peer).between;
+    Strings means;
+    if (!peer.mtl.empty()) {
+        means.push_back("mtl " + peer.mtl + (peer.provider.empty() ? "" : " (" + peer.provider + ")"));
+    } else if (between.medium != Medium::unknown) {
+        means.emplace_back(between.medium == Medium::fabric ? "RDMA"
+                                                            : (between.medium == Medium::tcp ? "TCP" : "no network"));
+    }
+    if (peer.lacks_shm) {
+        means.emplace_back("no shared memory");
+    }
+    return "pml " + peer.pml + (means.empty() ? "" : " with " + join(means, " and "));
+}
+
+Word step_word(Step step)
+{
+    return Word::phrase("step", std::string("step.") + name_of(step));
 }
 
 } // namespace doctor::rules

@@ -2,13 +2,10 @@
 #pragma once
 
 #include "rules/diagnosis.h"
+#include "rules/late_errors.h"
 
 namespace doctor::rules {
 
-bool failed(const Facts &facts);
-// A call failed with a class of error that a transport gives. The others are the application's: a bad rank, a
-// message that does not fit.
-bool has_transport_error(const Failure &failure);
 // The job fails or hangs because some peer cannot be reached, in MPI_Init or later.
 bool peer_unreachable(const Facts &facts);
 // MPI_Init fails because this framework's list cannot be honoured.
@@ -26,6 +23,12 @@ bool asked_for(const Facts &facts, const Candidate &candidate);
 // would have used, and otherwise a note.
 Severity cost_of_losing(const Facts &facts, const Candidate &candidate);
 
+// Whether it is the user's own setting, and not from a file of the site's.
+bool is_users_own(const Setting *setting);
+// For a setting that has no effect, in a job that has lost nothing by that. It is a warning if the user typed it for
+// this job. A variable in the environment may be a module's, meant for other hosts or another MPI, and is a note.
+Severity cost_of_no_effect(const Facts &facts, const Setting &setting, Diagnoses &out);
+
 // The pml that is the best way on without `avoided`, or empty.
 std::string other_pml(const Facts &facts, std::string_view avoided);
 // Adds the fix that leaves a candidate out, merged with the lists in force, and says what that costs.
@@ -38,9 +41,13 @@ void fix_by_library_folder(Diagnosis &diagnosis, const Facts &facts, const std::
 // Adds a line of evidence if the file has a flaw.
 void describe_flaw(Diagnosis &diagnosis, const FileCheck &file);
 bool is_open_mpi_symbol(std::string_view symbol);
+// It did not load because its file was built for another Open MPI.
+bool is_foreign(const Candidate &candidate);
 
 // The process failed while contacting its launcher, or gave up and runs alone.
 bool launcher_not_reached(const Facts &facts);
+// The process runs without a launcher, and the helper daemon that it started for itself gave up.
+bool own_daemon_failed(const Facts &facts);
 // The launcher or its daemon among this process's parents, or empty.
 std::string launcher_program(const Facts &facts);
 // True also when that cannot be told.
@@ -48,6 +55,8 @@ bool launcher_is_of_this_install(const Facts &facts);
 
 // UCX's line that a "transport" or a "network device" which the settings name does not exist.
 const LogLine *ucx_misses(const Candidate &ucx, std::string_view kind);
+// The names that such a line misses.
+Strings names_missed(const LogLine &line);
 // Which of this job's peers the selected pml ucx has no transport for.
 enum class PathLack { none, within_host, between_hosts };
 PathLack ucx_lacks_path(const Facts &facts);
@@ -56,7 +65,9 @@ std::string ucx_list_without(const Facts &facts, const Strings &dropped, const s
 
 // "ranks 4-7 on node2"
 std::string describe_ranks(const Peer &peer);
-// What goes on in a step, in words: "connecting to the other ranks".
-std::string step_words(Step step);
+// What a rank communicates by, for people: "pml ucx with RDMA".
+std::string describe_choice(const Peer &peer);
+// {step}: what goes on in a step, such as "connecting to the other ranks".
+Word step_word(Step step);
 
 } // namespace doctor::rules

@@ -169,6 +169,20 @@ Strings fold_hosts(Strings hosts)
     return folded;
 }
 
+std::string describe_place(const std::string &ranks, const Strings &hosts)
+{
+    Strings names = fold_hosts(hosts);
+    std::stable_partition(names.begin(), names.end(), [](const std::string &name) { return !contains(name, " "); });
+    for (std::string &name : names) {
+        name = shorten_ranges(name, 80);
+    }
+    if (ranks.empty()) {
+        return join_some(names, 6);
+    }
+    return (to_number(ranks) ? "rank " : "ranks ") + shorten_ranges(ranks, 80) +
+           (names.empty() ? "" : " on " + join_some(names, 6));
+}
+
 std::string shorten_ranges(std::string_view ranges, size_t most_bytes)
 {
     if (ranges.size() <= most_bytes) {

@@ -31,6 +31,9 @@ private:
 // Folds numbered names, as Slurm does: {"n1", "n2", "login"} gives {"login", "n[1-2]"}.
 Strings fold_hosts(Strings hosts);
 
+// "ranks 0-1 on node1"
+std::string describe_place(const std::string &ranks, const Strings &hosts);
+
 // Cuts a list of ranges at a comma, for display.
 std::string shorten_ranges(std::string_view ranges, size_t most_bytes);
 

@@ -31,8 +31,7 @@ static bool late_crash_is_ours(const Facts &facts)
     const Failure &failure = facts.failure;
     const LogLine *line = gravest(facts.late_log);
     const bool in_transport = !failure.frames.empty() && is_transport_file(failure.frames[0]);
-    return (line != nullptr && line->level == Level::fatal &&
-            !contains_any(line->text, {"Bad address", "No such process", "retry count"})) ||
+    return (line != nullptr && line->level == Level::fatal && !program_or_peer_is_to_blame(facts)) ||
            (in_transport && (failure.signal == SIGILL || failure.signal == SIGFPE));
 }
 
@@ -47,9 +46,7 @@ void component_crashed(const Facts &facts, Diagnoses &out)
     candidate = candidate != nullptr ? candidate : (is_late ? winner(facts, "pml") : candidate_on_stack(facts));
     Diagnosis &d =
         out.add(Severity::error, candidate != nullptr ? label(*candidate) : "crash").at_depth(Depth::symptom);
-    d.with({{"signal", signal_name(failure.signal)},
-            {"step", step_words(failure.step)},
-            {"frames", join(failure.frames, " < ")}});
+    d.with({{"signal", signal_name(failure.signal)}, step_word(failure.step), {"frames", join(failure.frames, " < ")}});
     if (candidate == nullptr) {
         d.headline("nameless").evidence("frames");
         d.fix("search");
@@ -71,7 +68,7 @@ void component_crashed(const Facts &facts, Diagnoses &out)
     if (facts.host.descriptors.soft >= 0 && facts.host.descriptors.soft < 256) {
         d.evidence("descriptors", {{"limit", facts.host.descriptors.soft}});
     }
-    if (candidate->framework == "btl" && !is_series_5(facts)) {
+    if (candidate->framework == "btl" && series_of(facts).btls_start_first) {
         d.evidence("btls-start-first");
     }
     fix_by_excluding(d, facts, *candidate);

@@ -1,4 +1,4 @@
-// One step of MPI_Init has lasted longer than pml_doctor_timeout.
+// One step of MPI_Init has lasted longer than pml_doctor_timeout. It may yet end, so this is no error.
 #include "rules/rule.h"
 
 namespace doctor::rules {
@@ -11,8 +11,8 @@ void component_stuck(const Facts &facts, Diagnoses &out)
     }
     const Candidate *candidate = find_candidate(facts, failure.framework, failure.component);
     Diagnosis &d =
-        out.add(Severity::error, candidate != nullptr ? label(*candidate) : "stall").at_depth(Depth::unknown);
-    d.with({{"seconds", failure.seconds}, {"step", step_words(failure.step)}, {"framework", failure.framework}});
+        out.add(Severity::warning, candidate != nullptr ? label(*candidate) : "stall").at_depth(Depth::unknown);
+    d.with({{"seconds", failure.seconds}, step_word(failure.step), {"framework", failure.framework}});
     if (candidate == nullptr) {
         d.headline(failure.step == Step::launcher ? "launcher" : "framework").quote({nullptr, gravest(facts.log)});
     } else {

@@ -4,11 +4,14 @@
 
 namespace doctor::rules {
 
+// mtl ofi has a help message for a failed fi_endpoint or fi_scalable_ep, and only a verbose line for fi_enable.
 static Quote refused_endpoint(const Candidate &ofi)
 {
-    const Quote call = said_by(&ofi, {"(fi_enable)", "(fi_endpoint)"});
-    const Quote own = said_by(&ofi, {"ibv_create_qp failed. errno: 12"});
-    return own || !call || !says_out_of_resources(call.line->text) ? own : call;
+    return {&ofi, find_in(ofi.log, [](const LogLine &line) {
+                return contains(line.text, "ibv_create_qp failed. errno: 12") ||
+                       (contains_any(line.text, {"fi_enable failed: ", "(fi_endpoint)", "(fi_scalable_ep)"}) &&
+                        says_out_of_resources(line.text));
+            })};
 }
 
 void efa_endpoint_limit(const Facts &facts, Diagnoses &out)
@@ -19,14 +22,14 @@ void efa_endpoint_limit(const Facts &facts, Diagnoses &out)
         return;
     }
     for (const Candidate *ofi : ofi_candidates(facts)) {
-        const Quote said = starts_with(ofi->provider, "efa") ? refused_endpoint(*ofi) : Quote{};
+        const Quote said = opened_provider(facts, *ofi, "efa") ? refused_endpoint(*ofi) : Quote{};
         if (!said) {
             continue;
         }
         Diagnosis &d = out.add(cost_of_losing(facts, *ofi), label(*ofi)).at_depth(Depth::root);
-        d.folds("component-crashed").folds("rdma-unused").with({{"ranks", facts.job.local_size}}).quote(said);
+        d.with({{"ranks", facts.job.local_size}}).quote(said);
         const Candidate *btl = find_candidate(facts, "btl", "ofi");
-        if (btl != nullptr && starts_with(btl->provider, "efa")) {
+        if (btl != nullptr && opened_provider(facts, *btl, "efa")) {
             d.evidence("second").fix("drop-btl").mca("btl", component_list(facts, "btl").without("ofi").text());
         }
         d.fix("fewer");

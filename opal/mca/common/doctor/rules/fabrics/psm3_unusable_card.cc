@@ -7,12 +7,12 @@ namespace doctor::rules {
 void psm3_unusable_card(const Facts &facts, Diagnoses &out)
 {
     for (const Candidate *ofi : ofi_candidates(facts)) {
-        const Quote said = starts_with(ofi->provider, "psm3") ? said_by(ofi, {"psm3_ep_open returns"}) : Quote{};
+        const Quote said = opened_provider(facts, *ofi, "psm3") ? said_by(ofi, {"psm3_ep_open returns"}) : Quote{};
         if (!said) {
             continue;
         }
         Diagnosis &d = out.add(cost_of_losing(facts, *ofi), label(*ofi)).at_depth(Depth::root);
-        d.folds("component-crashed").with({{"component", label(*ofi)}}).quote(said);
+        d.with({{"component", label(*ofi)}}).quote(said);
         d.quote(said_by(ofi, {"OFI call fail"})).cite(find_setting(facts, "FI_PROVIDER"));
         const NameList others = NameList::parse(setting_value(facts, "FI_PROVIDER")).without("psm3");
         if (ofi->framework == "btl" || component_list(facts, "pml").allows("ob1")) {

@@ -13,12 +13,15 @@ static Quote refused_domain(const Candidate &ofi)
 void slingshot_no_vni(const Facts &facts, Diagnoses &out)
 {
     for (const Candidate *ofi : ofi_candidates(facts)) {
-        const Quote said = ofi->provider == "cxi" ? refused_domain(*ofi) : Quote{};
+        const bool is_slingshot =
+            opened_provider(facts, *ofi, "cxi") || contains(setting_value(facts, "FI_LNX_PROV_LINKS"), "cxi");
+        const Quote said = is_slingshot ? refused_domain(*ofi) : Quote{};
         if (!said) {
             continue;
         }
-        // These cards are not listed as RDMA devices, so the fall to TCP is judged here.
-        const Severity least = spans_hosts(facts) && ofi->framework == "mtl" ? Severity::warning : Severity::note;
+        // The card is there, whether or not its device file was seen.
+        const Severity least =
+            hosts_talk_over_tcp(facts) && ofi->framework == "mtl" ? Severity::warning : Severity::note;
         Diagnosis &d = out.add(std::max(cost_of_losing(facts, *ofi), least), label(*ofi)).at_depth(Depth::root);
         d.quote(said).cite(find_setting(facts, "SLINGSHOT_DEVICES"));
         if (find_setting(facts, "SLINGSHOT_VNIS") == nullptr) {
@@ -28,10 +31,11 @@ void slingshot_no_vni(const Facts &facts, Diagnoses &out)
             fix_by_leaving_card(d, facts, *ofi);
         }
         if (facts.job.launcher == Launcher::mpirun) {
-            const std::string option = is_series_5(facts) ? "--prtemca" : "--mca";
-            d.fix("daemon").command(option + " ras_base_launch_orted_on_hn 1");
+            d.fix("daemon").command(series_of(facts).launcher_option + std::string(" ras_base_launch_orted_on_hn 1"));
         }
-        d.fix("srun").command(spans_hosts(facts) ? "--network=job_vni" : "--network=single_node_vni");
+        const std::string option = spans_hosts(facts) ? "job_vni" : "single_node_vni";
+        d.fix("srun", {{"option", option}}).command("--network=" + option);
+        d.fix("permit").admin().command(option + "=user");
         return;
     }
 }

@@ -18,8 +18,8 @@ static std::string gpu_kind(const Facts &facts)
 
 static bool blame_ucx(const Facts &facts, const std::string &kind, Diagnosis &d)
 {
-    if (!pml_is(facts, "ucx") || !crashed_through(facts, {"libucp", "libuct"}) ||
-        has(ucx_transports(*winner(facts, "pml")), kind + "_copy")) {
+    if (!pml_is(facts, "ucx") || !ucx_list_is_whole(*winner(facts, "pml")) ||
+        !crashed_through(facts, {"libucp", "libuct"}) || has(ucx_transports(*winner(facts, "pml")), kind + "_copy")) {
         return false;
     }
     const Setting *transports = find_setting(facts, "UCX_TLS");
@@ -37,7 +37,7 @@ static bool blame_ucx(const Facts &facts, const std::string &kind, Diagnosis &d)
 static bool blame_open_mpi(const Facts &facts, const std::string &kind, Diagnosis &d)
 {
     const std::string built = variable_value(facts, "opal_built_with_" + kind + "_support");
-    if (kind == "rocm" && !is_series_5(facts)) {
+    if (kind == "rocm" && !series_of(facts).has_accelerators) {
         d.evidence("rocm-by-ucx").fix("rocm-by-ucx");
     } else if (!built.empty() && !is_switched_on(built)) {
         d.evidence("not-built", {{"kind", kind}}).fix("build-open-mpi", {{"kind", kind}}).admin();
@@ -55,7 +55,7 @@ static bool blame_setting(const Facts &facts, const std::string &kind, Diagnosis
         const bool is_switch = is_one_of(name, {"opal_cuda_support", "mpi_cuda_support"}) ||
                                (name == "PSM2_CUDA" && winner_name(facts, "mtl") == "psm2");
         return (kind == "cuda" && is_switch && !is_switched_on(s.value)) ||
-               (name == "accelerator" && is_series_5(facts) && !NameList::parse(s.value).allows(kind));
+               (name == "accelerator" && series_of(facts).has_accelerators && !NameList::parse(s.value).allows(kind));
     });
     if (setting != nullptr) {
         const bool is_list = short_name(setting->name) == "accelerator";
@@ -81,10 +81,15 @@ void gpu_buffer_unsupported(const Facts &facts, Diagnoses &out)
         return;
     }
     const std::string kind = gpu_kind(facts);
-    if (kind.empty()) {
+    if (kind.empty() || failure.past_end) {
         return;
     }
-    Diagnosis &d = out.add(Severity::error, "gpu").at_depth(Depth::root).folds("component-crashed");
+    // Many programs load a GPU runtime on hosts that have no GPU, where a guard page looks just the same.
+    const bool has_gpu =
+        starts_with(failure.mapping, "/dev/") || any_in(facts.host.device_nodes, [&](const std::string &node) {
+            return base_name(node) == (kind == "cuda" ? "nvidiactl" : "kfd");
+        });
+    Diagnosis &d = out.add(has_gpu ? Severity::error : Severity::note, "gpu").at_depth(Depth::root);
     d.with({{"runtime", kind == "cuda" ? "CUDA" : "ROCm"}});
     if (starts_with(failure.mapping, "/")) {
         d.evidence("mapped", {{"file", failure.mapping}});

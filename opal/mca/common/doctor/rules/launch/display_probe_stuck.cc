@@ -9,7 +9,7 @@ void display_probe_stuck(const Facts &facts, Diagnoses &out)
     if (facts.failure.kind != FailureKind::stall || facts.failure.step == Step::run || facts.host.unanswered.empty()) {
         return;
     }
-    Diagnosis &d = out.add(Severity::error, "hwloc").at_depth(Depth::root);
+    Diagnosis &d = out.add(Severity::warning, "hwloc").at_depth(Depth::root);
     d.with({{"seconds", facts.failure.seconds}, {"port", facts.host.unanswered[0].port}}).evidence("port");
     d.fix("no-gl").set("HWLOC_COMPONENTS", "-gl");
 }

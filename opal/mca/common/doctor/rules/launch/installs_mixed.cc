@@ -15,22 +15,16 @@ void installs_mixed(const Facts &facts, Diagnoses &out)
                (prefix == "/usr" && starts_with(library.path, "/lib"));
     };
     const Setting *prefix = find_setting(facts, "OPAL_PREFIX");
-    const bool has_foreign_files =
-        any_in(facts.candidates, [](const Candidate &c) { return c.fate == Fate::not_loaded; });
+    const bool has_foreign_files = any_in(facts.candidates, is_foreign);
     const bool early_failure = failed(facts) && (facts.failure.step <= Step::load || no_pml_left(facts));
     // Paths may differ through links, so a mismatch counts only beside a symptom.
     if (!early_failure && !has_foreign_files) {
         return;
     }
-    if (prefix != nullptr && !inside(*libmpi, prefix->value)) {
+    if (prefix != nullptr && !facts.job.prefix_is_own && !inside(*libmpi, prefix->value)) {
         Diagnosis &d =
             out.add(failed(facts) ? Severity::error : Severity::warning, "launcher").at_depth(Depth::root).job_wide();
-        d.headline("prefix")
-            .folds("foreign-component")
-            .folds("unknown-component")
-            .folds("library-missing")
-            .cite(prefix)
-            .cite(libmpi);
+        d.headline("prefix").cite(prefix).cite(libmpi);
         d.fix("unset-prefix").unset("OPAL_PREFIX");
     } else if (failed(facts) && facts.failure.step == Step::launcher && facts.job.launcher == Launcher::mpirun &&
                !launcher_is_of_this_install(facts)) {
@@ -39,7 +33,7 @@ void installs_mixed(const Facts &facts, Diagnoses &out)
         d.fix("own-mpirun", {{"mpirun", facts.job.prefix + "/bin/mpirun"}});
     } else if (libopal != nullptr && early_failure && dir_name(libopal->path) != dir_name(libmpi->path) &&
                contains(setting_value(facts, "LD_LIBRARY_PATH"), dir_name(libopal->path))) {
-        Diagnosis &d = out.add(Severity::error, "launcher").headline("libraries").folds("foreign-component");
+        Diagnosis &d = out.add(Severity::error, "launcher").headline("libraries");
         d.cite(libmpi).cite(libopal).cite(find_setting(facts, "LD_LIBRARY_PATH"));
         fix_by_library_folder(d, facts, dir_name(libmpi->path));
     }

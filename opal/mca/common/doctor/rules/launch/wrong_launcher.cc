@@ -10,9 +10,9 @@ void wrong_launcher(const Facts &facts, Diagnoses &out)
     // 4.1 prints its help about Slurm past the hook that the doctor hears.
     const bool srun_offers_none =
         job.launcher == Launcher::srun && !has_server && said_anywhere(facts, {"OPAL ERROR: Unreachable"});
-    const bool refused = failed(facts) && facts.failure.step == Step::launcher &&
-                         (srun_offers_none || said_anywhere(facts, {"slurm-error", "pmi-not-found",
-                                                                    "not built with SLURM", "no-pmix-but"}));
+    const bool refused =
+        failed(facts) && facts.failure.step == Step::launcher && !has_server &&
+        (srun_offers_none || said_anywhere(facts, {"slurm-error", "not built with SLURM", "no-pmix-but"}));
     // With a PMIx server named, the fault lies in reaching it; other rules cover that.
     if (!refused && (job.size != 1 || job.launcher_size < 2 || (has_server && job.launcher != Launcher::mpirun))) {
         return;
@@ -23,10 +23,13 @@ void wrong_launcher(const Facts &facts, Diagnoses &out)
     Diagnosis &d = out.add(Severity::error, "launcher").job_wide();
     d.with({{"count", job.launcher_size}, {"version", job.open_mpi}, {"mpirun", job.prefix + "/bin/mpirun"}});
     d.headline(refused ? "refused" : "apart");
-    d.ranks = job.launcher_size > 1 ? "0-" + std::to_string(job.launcher_size - 1) : "";
+    d.ranks = job.launcher_size > 1 ? "0-" + std::to_string(job.launcher_size - 1) : job.ranks;
     if (job.launcher == Launcher::srun) {
-        d.evidence("srun");
+        d.evidence(series_of(facts).may_speak_pmi ? "srun-or-pmi" : "srun");
         d.fix("srun-pmix").command("srun --mpi=pmix ...");
+        if (series_of(facts).may_speak_pmi) {
+            d.fix("srun-pmi2").command("srun --mpi=pmi2 ...");
+        }
         d.fix("mpirun-in-allocation");
         return;
     }

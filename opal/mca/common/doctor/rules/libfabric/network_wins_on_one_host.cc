@@ -9,11 +9,13 @@ void network_wins_on_one_host(const Facts &facts, Diagnoses &out)
     if (!pml_is(facts, "cm") || provider.empty() || spans_hosts(facts) || !has_local_peers(facts)) {
         return;
     }
-    // On these networks cm is the intended path, and the provider has shared memory of its own.
-    if (is_one_of(before(provider, ";"), {"efa", "cxi", "psm2", "opx", "gni", "shm", "sm2", "lnx"})) {
+    const bool fatal = failure_lies_with(facts, *winner(facts, "mtl")) && facts.failure.kind != FailureKind::crash;
+    // On a fabric with a provider of its own, cm is the intended path. psm3 has shared memory, but claims any card.
+    const Transport *main = main_provider(provider);
+    const bool claims_any_card = main != nullptr && main->network == Network::verbs;
+    if (!local_ranks_talk_slowly(facts) && !(fatal && claims_any_card)) {
         return;
     }
-    const bool fatal = failure_lies_with(facts, *winner(facts, "mtl")) && facts.failure.kind != FailureKind::crash;
     const bool chosen = asked_for(facts, *winner(facts, "pml")) || asked_for(facts, *winner(facts, "mtl"));
     const Candidate *ob1 = find_candidate(facts, "pml", "ob1");
     if ((chosen && !fatal) || (ob1 != nullptr && ob1->fate == Fate::excluded && !fatal)) {

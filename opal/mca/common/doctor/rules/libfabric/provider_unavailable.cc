@@ -1,5 +1,5 @@
 // mtl ofi found no provider: the one that is asked for is absent, has no device, or is on Open MPI's exclude list.
-#include "rules/rule.h"
+#include "rules/hardware.h"
 
 namespace doctor::rules {
 
@@ -21,11 +21,14 @@ void provider_unavailable(const Facts &facts, Diagnoses &out)
     }
     const Setting *demand = provider_demand(facts);
     const bool fatal = failure_lies_with(facts, *ofi);
-    // Sites set FI_PROVIDER for other MPIs too, and a job that has its fabric has lost nothing.
-    if (!fatal && (demand == nullptr || uses_rdma(facts) || pml_is(facts, "ucx") || winner(facts, "pml") == nullptr)) {
+    if (!fatal &&
+        (demand == nullptr || uses_fabric(facts) || pml_is(facts, "ucx") || winner(facts, "pml") == nullptr)) {
         return;
     }
-    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*ofi)).cite(demand);
+    // Sites set FI_PROVIDER for other MPIs and other hosts too.
+    const Severity severity =
+        fatal ? Severity::error : std::max(cost_of_losing(facts, *ofi), cost_of_no_effect(facts, *demand, out));
+    Diagnosis &d = out.add(severity, label(*ofi)).cite(demand);
     const std::string excluded = facts.variables.count("opal_common_ofi_provider_exclude") > 0
                                      ? variable_value(facts, "opal_common_ofi_provider_exclude")
                                      : variable_value(facts, "mtl_ofi_provider_exclude");

@@ -19,6 +19,7 @@ inline Diagnosis &name_outliers(Diagnosis &d, const Facts &facts, const Outliers
         hosts.insert({link.from, link.to});
         others.push_back(describe(link));
     }
+    d.ranks = "";
     d.hosts.assign(hosts.begin(), hosts.end());
     d.with({{"hosts", join_some(fold_hosts(outliers.hosts), 6)},
             {"links", join_some(others, most_links_cited)},

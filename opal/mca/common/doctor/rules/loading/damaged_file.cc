@@ -18,7 +18,7 @@ void damaged_file(const Facts &facts, Diagnoses &out)
         }
         Diagnosis &d = out.add(crashed ? Severity::error : cost_of_losing(facts, *candidate),
                                "file " + base_name(before(file.path, ".so")));
-        d.at_depth(Depth::root).folds("component-crashed").folds("transport-lost").headline(crashed ? "crash" : "load");
+        d.at_depth(Depth::root).headline(crashed ? "crash" : "load");
         d.with({{"component", candidate != nullptr ? label(*candidate) : "Open MPI"},
                 {"host", facts.host.name},
                 {"path", file.path}});
@@ -26,7 +26,8 @@ void damaged_file(const Facts &facts, Diagnoses &out)
         if (!crashed) {
             d.evidence("loader", {{"error", candidate->load_error}});
         }
-        d.fix(file.flaw == FileFlaw::unreadable ? "permit" : "reinstall").admin();
+        d.fix(file.flaw == FileFlaw::unreadable ? "permit" : (file.flaw == FileFlaw::no_exec ? "remount" : "reinstall"))
+            .admin();
         if (candidate != nullptr) {
             fix_by_excluding(d, facts, *candidate);
         }

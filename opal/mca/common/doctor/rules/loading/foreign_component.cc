@@ -3,15 +3,6 @@
 
 namespace doctor::rules {
 
-static bool is_foreign(const Candidate &candidate)
-{
-    const std::string &error = candidate.load_error;
-    return candidate.fate == Fate::not_loaded && candidate.framework != "program" &&
-           (is_open_mpi_symbol(between(error, "undefined symbol: ", "")) ||
-            contains_any(error, {"does not appear to be a valid", "MCA interface"}) ||
-            starts_with_any(error, {"libopen-pal.", "libopen-rte.", "libmca_common_", "libopen-palmca"}));
-}
-
 void foreign_component(const Facts &facts, Diagnoses &out)
 {
     for (const Candidate &candidate : facts.candidates) {
@@ -22,9 +13,7 @@ void foreign_component(const Facts &facts, Diagnoses &out)
         const std::string folder = dir_name(candidate.file);
         Diagnosis &d =
             out.add(std::max(cost_of_losing(facts, candidate), Severity::warning), folder).at_depth(Depth::root);
-        d.folds("library-missing")
-            .folds("transport-lost")
-            .with({{"component", label(candidate)}, {"version", facts.job.open_mpi}, {"folder", folder}});
+        d.with({{"component", label(candidate)}, {"version", facts.job.open_mpi}, {"folder", folder}});
         d.evidence("loader", {{"error", candidate.load_error}});
         Strings files;
         NameList list = component_list(facts, candidate.framework);

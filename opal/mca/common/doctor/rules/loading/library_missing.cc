@@ -3,12 +3,17 @@
 
 namespace doctor::rules {
 
-static std::string missing_library(const Candidate &candidate)
+static std::string missing_library(const Facts &facts, const Candidate &candidate)
 {
     const std::string blamed = before(candidate.load_error, ": ");
-    const bool unusable =
-        contains_any(candidate.load_error, {"cannot open shared object", "wrong ELF class", "file too short",
-                                            "invalid ELF header", "cannot read file data"});
+    // The loader's words for this are the same as for a lack of memory.
+    const bool may_not_run = any_in(facts.searches, [&](const LibrarySearch &search) {
+        return search.name == base_name(blamed) && !search.on_path.empty() &&
+               search.on_path[0].flaw == FileFlaw::no_exec;
+    });
+    const bool unusable = may_not_run || contains_any(candidate.load_error,
+                                                      {"cannot open shared object", "wrong ELF class", "file too short",
+                                                       "invalid ELF header", "cannot read file data"});
     const bool for_a_limit = contains_any(candidate.load_error, {"Too many open files", "Cannot allocate memory"});
     return unusable && !for_a_limit && blamed != candidate.file && base_name(blamed) != base_name(candidate.file)
                ? base_name(blamed)
@@ -18,11 +23,11 @@ static std::string missing_library(const Candidate &candidate)
 void library_missing(const Facts &facts, Diagnoses &out)
 {
     for (const Candidate &candidate : facts.candidates) {
-        const std::string name = candidate.fate == Fate::not_loaded ? missing_library(candidate) : "";
+        const std::string name = candidate.fate == Fate::not_loaded ? missing_library(facts, candidate) : "";
         if (name.empty()) {
             continue;
         }
-        Diagnosis &d = out.add(cost_of_losing(facts, candidate), name).at_depth(Depth::root).folds("transport-lost");
+        Diagnosis &d = out.add(cost_of_losing(facts, candidate), name).at_depth(Depth::root);
         d.with({{"component", label(candidate)}, {"library", name}, {"host", facts.host.name}});
         d.evidence("loader", {{"error", candidate.load_error}});
         const LibrarySearch *search = find_in(facts.searches, [&](const LibrarySearch &s) { return s.name == name; });

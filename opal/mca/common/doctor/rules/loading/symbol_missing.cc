@@ -11,7 +11,6 @@ static void explain_symbol(const Facts &facts, Diagnosis &d, const std::string &
     std::string path = library != nullptr ? library->path : "";
     path = path.empty() && search != nullptr && !search->on_path.empty() ? search->on_path[0].path : path;
     d.at_depth(Depth::root)
-        .folds("transport-lost")
         .with({{"symbol", symbol}, {"path", path}, {"folder", dir_name(path)}, {"host", facts.host.name}});
 
     const Strings folders = split(setting_value(facts, "LD_LIBRARY_PATH"), ":");

@@ -27,13 +27,11 @@ void namespaces_differ(const Facts &facts, Diagnoses &out)
     }
     const bool fatal = peer_unreachable(facts) && (!spans_hosts(facts) || facts.failure.step == Step::add_procs);
     // Across IPC namespaces UCX takes its peers for remote, and goes on over the network.
-    const bool lost_shm = ipc != nullptr && any_in(ucx_transports(*ucx), is_shm_transport);
+    const bool lost_shm = ipc != nullptr && ucx_has(*ucx, Medium::shared_memory);
     if (peer == nullptr || (!fatal && !lost_shm)) {
         return;
     }
-    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*ucx))
-                       .at_depth(Depth::root)
-                       .folds("single-copy-denied");
+    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*ucx)).at_depth(Depth::root);
     d.headline(fatal ? "fatal" : "slow")
         .with({{"kinds", join(kinds, " and ")},
                {"ranks", peer->ranks},

@@ -25,7 +25,7 @@ inline bool btl_means_to_use_cma(const Facts &facts)
     if (!uses_shm_btl(facts)) {
         return false;
     }
-    if (is_series_5(facts)) {
+    if (series_of(facts).has_smsc) {
         const Candidate *cma = find_candidate(facts, "smsc", "cma");
         return cma != nullptr && cma->fate != Fate::excluded && find_candidate(facts, "smsc", "xpmem") == nullptr;
     }
@@ -37,7 +37,7 @@ inline void fix_by_double_copy(Diagnosis &d, const Facts &facts)
     Remedy &remedy = d.fix("no-single-copy");
     if (pml_is(facts, "ucx")) {
         remedy.set("UCX_TLS", ucx_list_without(facts, {"cma"}, "sysv"));
-    } else if (is_series_5(facts)) {
+    } else if (series_of(facts).has_smsc) {
         remedy.mca("smsc", component_list(facts, "smsc").without("cma").text());
     } else {
         remedy.mca("btl_vader_single_copy_mechanism", "none");

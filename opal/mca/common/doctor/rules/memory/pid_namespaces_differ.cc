@@ -19,7 +19,7 @@ void pid_namespaces_differ(const Facts &facts, Diagnoses &out)
     });
     Diagnosis &d =
         out.add(same_id || in_mpi ? Severity::error : Severity::warning, label(*shm_btl(facts))).at_depth(Depth::root);
-    d.folds("single-copy-denied").headline(same_id ? "same-id" : "copy");
+    d.headline(same_id ? "same-id" : "copy");
     d.with({{"ranks", peer->ranks}, {"rank", facts.job.rank}, {"pid", peer->identity.pid}})
         .evidence(same_id ? "same-id" : "differ");
     d.fix("share");

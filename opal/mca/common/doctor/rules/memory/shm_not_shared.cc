@@ -14,9 +14,7 @@ void shm_not_shared(const Facts &facts, Diagnoses &out)
     const Candidate *btl = shm_btl(facts);
     const bool has_other_path = started(find_candidate(facts, "btl", "tcp"));
     const bool fatal = peer_unreachable(facts) || facts.failure.kind == FailureKind::crash || !has_other_path;
-    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*btl))
-                       .at_depth(Depth::root)
-                       .folds("single-copy-denied");
+    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*btl)).at_depth(Depth::root);
     d.with({{"ranks", peer->ranks}, {"rank", facts.job.rank}}).evidence("mounts").quote({btl, gravest(btl->log)});
     d.fix("share");
     fix_by_excluding(d, facts, *btl);

@@ -35,10 +35,7 @@ void shm_unusable(const Facts &facts, Diagnoses &out)
     }
     const Folder &place = is_ucx ? facts.host.shm : folder;
     const Severity severity = ran_out ? Severity::error : cost_of_losing(facts, *candidate);
-    Diagnosis &d = out.add(severity, label(*candidate))
-                       .at_depth(Depth::root)
-                       .folds("transport-lost")
-                       .folds("network-wins-on-one-host");
+    Diagnosis &d = out.add(severity, label(*candidate)).at_depth(Depth::root);
     d.headline(ran_out ? "crash" : (severity == Severity::error ? "fatal" : "slow"));
     d.with({{"folder", place.path},
             {"size", byte_size(place.size)},

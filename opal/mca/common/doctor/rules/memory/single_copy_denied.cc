@@ -13,6 +13,8 @@ void single_copy_denied(const Facts &facts, Diagnoses &out)
     const bool refused = said && (contains_any(said.line->text, {"not permitted", "not implemented"}) ||
                                   ends_with(said.line->text, "errno = 1") || ends_with(said.line->text, "errno = 38"));
     const bool ucx_has_cma = ucx != nullptr && has(ucx_transports(*ucx), "cma");
+    const bool has_other_means =
+        ucx_has_cma && (has(ucx_transports(*ucx), "xpmem") || has(ucx_transports(*ucx), "knem"));
     if ((!refused && other_user == nullptr && facts.host.single_copy_error.empty()) ||
         (!ucx_has_cma && !btl_means_to_use_cma(facts))) {
         return;
@@ -20,7 +22,7 @@ void single_copy_denied(const Facts &facts, Diagnoses &out)
     // Before 1.16 UCX does not notice, and aborts at the first large message; a job without one loses nothing.
     const Library *library = find_library(facts, "libucp");
     const bool only_suspected =
-        ucx_has_cma && !refused && library != nullptr && version_below(library->version, "1.16");
+        ucx_has_cma && !refused && (has_other_means || library == nullptr || version_below(library->version, "1.16"));
     const bool fatal = refused && facts.failure.kind == FailureKind::crash;
     Diagnosis &d =
         out.add(fatal ? Severity::error : (only_suspected ? Severity::note : Severity::warning), "single copy")
@@ -37,7 +39,7 @@ void single_copy_denied(const Facts &facts, Diagnoses &out)
         d.evidence("trial", {{"error", facts.host.single_copy_error}});
     }
     d.quote(refused ? said : Quote{});
-    if (other_user != nullptr && ucx == nullptr && !is_series_5(facts)) {
+    if (other_user != nullptr && ucx == nullptr && !series_of(facts).has_smsc) {
         d.evidence("may-hang");
     }
     fix_by_double_copy(d, facts);

@@ -5,15 +5,13 @@ namespace doctor::rules {
 
 void omnipath_over_verbs(const Facts &facts, Diagnoses &out)
 {
-    if (!spans_hosts(facts) || failed(facts) || !uses_rdma(facts)) {
+    if (!spans_hosts(facts) || failed(facts) || route_of(facts).between.network != Network::verbs) {
         return;
     }
-    const bool through_verbs = pml_is(facts, "ucx") || starts_with(winning_provider(facts), "verbs") ||
-                               (pml_is(facts, "ob1") && started(find_candidate(facts, "btl", "openib")));
     const Strings ports =
         pml_is(facts, "ucx") ? ucx_network_devices(*winner(facts, "pml"), true) : active_rdma_ports(facts);
     const bool has_other_card = any_in(ports, [](const std::string &port) { return !is_omnipath({port}); });
-    if (!through_verbs || ports.empty() || has_other_card) {
+    if (ports.empty() || has_other_card || (pml_is(facts, "ucx") && !ucx_list_is_whole(*winner(facts, "pml")))) {
         return;
     }
     const Setting *pml = find_mca(facts, "pml");

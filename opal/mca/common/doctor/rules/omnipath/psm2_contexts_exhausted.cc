@@ -36,7 +36,6 @@ void psm2_contexts_exhausted(const Facts &facts, Diagnoses &out)
         return;
     }
     Diagnosis &d = out.add(cost_of_losing(facts, *victim), label(*victim)).at_depth(Depth::root);
-    d.folds("component-crashed").folds("rdma-unused");
     d.with({{"component", label(*victim)}, {"contexts", contexts}, {"ranks", facts.job.local_size}});
     if (victim->fate == Fate::crashed) {
         d.headline("crashed");

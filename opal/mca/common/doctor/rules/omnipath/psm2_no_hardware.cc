@@ -7,19 +7,20 @@ namespace doctor::rules {
 void psm2_no_hardware(const Facts &facts, Diagnoses &out)
 {
     const Candidate *psm2 = find_candidate(facts, "mtl", "psm2");
-    if (!dropped_out(psm2) || psm2->fate == Fate::not_loaded || uses_rdma(facts)) {
+    if (!dropped_out(psm2) || psm2->fate == Fate::not_loaded || uses_fabric(facts)) {
         return;
     }
     const RdmaDevice *card = find_in(facts.host.rdma, is_omnipath);
     const bool demanded = asked_for(facts, *psm2) && component_list(facts, "mtl").names.size() == 1;
-    const bool active = any_in(active_rdma_ports(facts), [](const std::string &p) { return starts_with(p, "hfi1"); });
-    const bool has_node = any_in(facts.host.device_nodes, [](const std::string &n) { return starts_with(n, "hfi1_"); });
+    const bool active = any_in(active_rdma_ports(facts), [](const std::string &port) { return is_omnipath({port}); });
+    const bool has_node =
+        any_in(facts.host.device_nodes, [](const std::string &n) { return starts_with(base_name(n), "hfi1_"); });
     // A port that is down without anyone asking for psm2 is rdma-port-down's.
-    if ((!demanded && !(active && spans_hosts(facts))) || (active && (has_node || !facts.host.examined))) {
+    if ((!demanded && !(active && hosts_talk_over_tcp(facts))) || (active && (has_node || !facts.host.examined))) {
         return;
     }
     Diagnosis &d = out.add(cost_of_losing(facts, *psm2), label(*psm2)).at_depth(Depth::root);
-    d.folds("rdma-unused").folds("rdma-port-down").cite(find_mca(facts, "mtl")).cite(find_mca(facts, "pml"));
+    d.cite(find_mca(facts, "mtl")).cite(find_mca(facts, "pml"));
     if (active) {
         d.headline("no-node").with({{"device", card->name}}).fix("container");
     } else if (card != nullptr) {

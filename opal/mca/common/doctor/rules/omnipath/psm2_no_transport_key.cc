@@ -12,7 +12,7 @@ void psm2_no_transport_key(const Facts &facts, Diagnoses &out)
         return;
     }
     const std::string variable = mca_variable("orte_precondition_transports");
-    Diagnosis &d = out.add(cost_of_losing(facts, *psm2), label(*psm2)).at_depth(Depth::root).folds("rdma-unused");
+    Diagnosis &d = out.add(cost_of_losing(facts, *psm2), label(*psm2)).at_depth(Depth::root);
     if (contains(said.line->text, "could not be parsed")) {
         d.headline("malformed");
     }

@@ -7,8 +7,11 @@ void collective_offload_failed(const Facts &facts, Diagnoses &out)
 {
     for (const char *name : {"hcoll", "ucc"}) {
         const Candidate *coll = find_candidate(facts, "coll", name);
-        const LogLine *line = coll != nullptr ? gravest(coll->log) : nullptr;
-        if (line == nullptr || line->level < Level::error || started(coll)) {
+        // Their error macros write verbose lines (Open MPI 4.1.4, coll_hcoll_debug.h and coll_ucc_debug.h).
+        const LogLine *line = coll == nullptr ? nullptr : find_in(coll->log, [](const LogLine &one) {
+            return one.level >= Level::error || contains(one.text, "Error: ");
+        });
+        if (line == nullptr || started(coll)) {
             continue;
         }
         const bool fatal = facts.failure.kind == FailureKind::init_failed && contains(facts.failure.what, "coll");

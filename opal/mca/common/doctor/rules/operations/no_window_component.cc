@@ -5,11 +5,12 @@ namespace doctor::rules {
 
 void no_window_component(const Facts &facts, Diagnoses &out)
 {
-    const Quote refusal = said_late(facts, {"window refused"});
+    const Quote refusal = said_late(facts, {"window refused", "window failed"});
     const bool none_at_all = facts.failure.kind == FailureKind::call_failed &&
                              starts_with_any(facts.failure.what, {"MPI_Win_create", "MPI_Win_allocate"}) &&
                              starts_with_any(facts.failure.error, {"MPI_ERR_WIN", "MPI_ERR_INTERN"}) &&
                              started_names(facts, "osc").empty();
+    constexpr int allocate_flavour = 2;
     constexpr int shared_flavour = 4;
     const Candidate *sm = find_candidate(facts, "osc", "sm");
     const bool sm_excluded = sm != nullptr && sm->fate == Fate::excluded;
@@ -18,9 +19,6 @@ void no_window_component(const Facts &facts, Diagnoses &out)
         return;
     }
     const Quote threads = said_anywhere(facts, {"mpi-thread-multiple-not-supported"});
-    // A program that is handed the error may do without its window.
-    Diagnosis &d =
-        out.add(none_at_all ? Severity::error : Severity::warning, "osc").headline(threads ? "threads" : "none");
     Strings fates;
     NameList list = component_list(facts, "osc");
     Strings admitted;
@@ -37,6 +35,17 @@ void no_window_component(const Facts &facts, Diagnoses &out)
             admitted.push_back(osc.name);
         }
     }
+    // A component that took the window and then failed may have been asked for too much memory, or given a bad address.
+    const bool was_accepted = any_in(
+        facts.candidates, [](const Candidate &c) { return c.framework == "osc" && c.fate == Fate::open_failed; });
+    const bool allocates = facts.window_flavour == allocate_flavour || facts.window_flavour == shared_flavour ||
+                           starts_with(facts.failure.what, "MPI_Win_allocate");
+    if (fates.empty() || (was_accepted && !threads && (allocates || admitted.empty()))) {
+        return;
+    }
+    // A program that is handed the error may do without its window.
+    Diagnosis &d = out.add(none_at_all ? Severity::error : Severity::warning, "osc");
+    d.headline(threads ? "threads" : (was_accepted ? "failed" : "none"));
     d.evidence("fates", {{"fates", join(fates)}}).cite(find_mca(facts, "osc")).quote(threads);
     if (!admitted.empty()) {
         d.fix("admit", {{"names", join(admitted, " and ")}}).mca("osc", list.text());

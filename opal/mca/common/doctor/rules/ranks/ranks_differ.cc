@@ -2,6 +2,8 @@
 #include "facts/peers.h"
 #include "rules/rule.h"
 
+#include <tuple>
+
 namespace doctor::rules {
 
 // The whole job if a census was taken; otherwise this rank and those that it has read.
@@ -17,11 +19,34 @@ static std::vector<Peer> known_groups(const Facts &facts)
 }
 
 // Between groups of one size, the one that lost less is taken for the norm.
-static int merit(const Peer &peer)
+static std::tuple<Medium, bool, bool> merit(const Peer &peer)
 {
-    const std::string outcome = outcome_of(peer);
-    return (contains(outcome, "RDMA") ? 8 : 0) + (contains(outcome, "no network") ? 0 : 4) +
-           (peer.pml == "ucx" ? 2 : 0) + (peer.lacks_shm ? 0 : 1);
+    return {route_of(peer).between.medium, peer.pml == "ucx", !peer.lacks_shm};
+}
+
+// What one side did not hear is no difference.
+static bool both_heard_and_differ(const std::string &a, const std::string &b)
+{
+    return !a.empty() && !b.empty() && a != b;
+}
+
+static bool use_other_networks(const Peer &a, const Peer &b)
+{
+    return both_heard_and_differ(a.mtl, b.mtl) || both_heard_and_differ(a.provider, b.provider);
+}
+
+static bool routes_differ(const Facts &facts, const Peer &a, const Peer &b)
+{
+    const Route first = route_of(a);
+    const Route second = route_of(b);
+    const auto differ = [](const Path &x, const Path &y) {
+        return x.medium != Medium::unknown && y.medium != Medium::unknown && x.medium != y.medium;
+    };
+    const bool shm_is_known = first.within.medium != Medium::unknown && second.within.medium != Medium::unknown;
+    // A job on one host needs no network, and a rank that is alone on its host does not miss shared memory.
+    return use_other_networks(a, b) ||
+           ((spans_hosts(facts) || a.lacks_shm || b.lacks_shm) && differ(first.between, second.between)) ||
+           (has_local_peers(facts) && a.lacks_shm != b.lacks_shm && (shm_is_known || a.pml == "ob1"));
 }
 
 static std::string entry(const Dictionary &dictionary, const std::string &key, const char *otherwise = "")
@@ -105,38 +130,37 @@ void ranks_differ(const Facts &facts, Diagnoses &out)
     const Peer &norm = groups[0];
     const Peer *odd = find_in(groups, [&](const Peer &g) { return !g.pml.empty() && g.pml != norm.pml; });
     const bool pml_differs = odd != nullptr && !norm.pml.empty();
-    odd = pml_differs ? odd : find_in(groups, [&](const Peer &g) {
-        return &g != &norm && (g.pml.empty() || outcome_of(g) != outcome_of(norm));
-    });
-    // A rank that is alone on its host does not miss shared memory.
-    const auto network_of = [](const Peer &peer) { return before(outcome_of(peer), " and no shared memory"); };
-    if (odd != nullptr && !has_local_peers(facts) && network_of(*odd) == network_of(norm)) {
-        odd = nullptr;
-    }
+    const auto differs = [&](const Peer &group) {
+        // A rank that differs from its host's leader is known by its digest alone, which tells no more than that.
+        return &group != &norm && (group.pml.empty() ? peer_unreachable(facts) : routes_differ(facts, group, norm));
+    };
+    odd = pml_differs ? odd : find_in(groups, differs);
     const bool outcome_differs = odd != nullptr;
     odd = outcome_differs || facts.groups.empty() ? odd : &groups[1];
     // Without a census, only a failure or a difference within the host is this rank's to report.
     if (odd == nullptr || (facts.groups.empty() && !failed(facts) && !(odd->local && norm.local))) {
         return;
     }
-    const bool cut_off =
-        outcome_differs && ((spans_hosts(facts) && contains(outcome_of(*odd) + outcome_of(norm), "no network")) ||
-                            odd->provider != norm.provider || odd->mtl != norm.mtl);
-    const bool fatal = pml_differs || (cut_off && !odd->pml.empty()) || (outcome_differs && peer_unreachable(facts));
-    Diagnosis &d = out.add(fatal ? Severity::error : (outcome_differs ? Severity::warning : Severity::note), "ranks");
+    const bool has_no_network =
+        route_of(*odd).between.medium == Medium::none || route_of(norm).between.medium == Medium::none;
+    const bool cut_off = outcome_differs && ((spans_hosts(facts) && has_no_network) || use_other_networks(*odd, norm));
+    const bool fatal = pml_differs || cut_off || (outcome_differs && peer_unreachable(facts));
+    // A few hosts with a better card than the rest have lost nothing.
+    const bool is_slower = outcome_differs && (merit(*odd) < merit(norm) || odd->lacks_shm != norm.lacks_shm);
+    Diagnosis &d = out.add(fatal ? Severity::error : (is_slower ? Severity::warning : Severity::note), "ranks");
     d.ranks = odd->ranks;
     d.hosts = odd->hosts;
     d.with({{"odd", describe_ranks(*odd)},
-            {"chose", odd->pml.empty() ? "something else" : outcome_of(*odd)},
-            {"norm", outcome_of(norm)}});
+            {"chose", odd->pml.empty() ? "something else" : describe_choice(*odd)},
+            {"norm", describe_choice(norm)}});
     d.with({{"rest", facts.groups.empty() || norm.count == 1 ? describe_ranks(norm)
                                                              : "the other " + std::to_string(norm.count)}});
-    d.headline(fatal ? "fatal" : (outcome_differs ? "slow" : "set-up"));
+    d.headline(fatal ? "fatal" : (is_slower ? "slow" : "set-up"));
     const Strings settings = odd->pml.empty() ? Strings{} : say_why(d, *odd, norm);
     for (const Peer &group : facts.groups) {
         if (group.ranks != odd->ranks && group.ranks != norm.ranks && !group.pml.empty() &&
-            outcome_of(group) != outcome_of(norm)) {
-            d.evidence("also", {{"who", describe_ranks(group)}, {"what", outcome_of(group)}});
+            (group.pml != norm.pml || routes_differ(facts, group, norm))) {
+            d.evidence("also", {{"who", describe_ranks(group)}, {"what", describe_choice(group)}});
         }
     }
     if (facts.peers_unheard > 0) {
@@ -144,18 +168,7 @@ void ranks_differ(const Facts &facts, Diagnoses &out)
     }
 
     // Where a setting explains the difference, what it led to on the odd host is no second fault.
-    d.at_depth(settings.empty() ? Depth::symptom : Depth::root);
-    for (const char *consequence :
-         {"transport-lost", "site-excludes-fast-path", "ucx-gate-closed", "rdma-unused", "rdma-port-down"}) {
-        d.folds(consequence);
-    }
-    if (!settings.empty() && outcome_differs) {
-        for (const char *consequence :
-             {"ucx-no-path", "ucx-transport-unavailable", "ucx-device-unavailable", "btl-list-leaves-no-path",
-              "interface-matches-nothing", "provider-unavailable"}) {
-            d.folds(consequence);
-        }
-    }
+    d.at_depth(settings.empty() || !outcome_differs ? Depth::symptom : Depth::root);
     if (settings.empty()) {
         d.fix("mend").admin();
     } else {

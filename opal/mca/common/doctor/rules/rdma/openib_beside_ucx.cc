@@ -7,7 +7,7 @@ namespace doctor::rules {
 void openib_beside_ucx(const Facts &facts, Diagnoses &out)
 {
     const Candidate *openib = find_candidate(facts, "btl", "openib");
-    if (openib == nullptr || !pml_is(facts, "ucx") || !uses_rdma(facts)) {
+    if (openib == nullptr || !pml_is(facts, "ucx") || !uses_fabric(facts)) {
         return;
     }
     const Quote warned =
@@ -18,7 +18,7 @@ void openib_beside_ucx(const Facts &facts, Diagnoses &out)
     }
     Diagnosis &d = out.add(crashed ? Severity::error : Severity::warning, label(*openib)).at_depth(Depth::root);
     if (crashed) {
-        d.headline("crashed").folds("component-crashed");
+        d.headline("crashed");
     }
     if (warned) {
         d.evidence("warned", {{"text", before(warned.line->text, " (Local")}});

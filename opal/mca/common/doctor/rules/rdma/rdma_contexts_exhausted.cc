@@ -16,12 +16,11 @@ void rdma_contexts_exhausted(const Facts &facts, Diagnoses &out)
             return contains_any(l.text, {"ibv_open_device(", "ibv_alloc_pd(", "alloc_uar("}) &&
                    says_out_of_resources(l.text);
         });
-        if (line == nullptr || (candidate.fate == Fate::selected && uses_rdma(facts) && !failed(facts))) {
+        if (line == nullptr || (candidate.fate == Fate::selected && uses_fabric(facts) && !failed(facts))) {
             continue;
         }
         const Severity severity = cost_of_losing(facts, candidate);
-        Diagnosis &d = out.add(severity, label(candidate)).at_depth(Depth::root).folds("rdma-unused");
-        d.folds("ucx-transport-unavailable").folds("ucx-device-unavailable").folds("ucx-no-path");
+        Diagnosis &d = out.add(severity, label(candidate)).at_depth(Depth::root);
         d.with({{"ranks", facts.job.local_size}}).quote({&candidate, line});
         NameList btls = component_list(facts, "btl");
         Strings rivals;

@@ -13,25 +13,24 @@ static const Setting *barred_by_site(const Facts &facts, const std::string &fram
 
 void rdma_unused(const Facts &facts, Diagnoses &out)
 {
-    if (facts.host.rdma.empty() || facts.phase == Phase::selecting || failed(facts) || !spans_hosts(facts) ||
-        winner(facts, "pml") == nullptr || uses_rdma(facts) || chose_no_rdma(facts)) {
+    const IdleFabric idle = facts.phase == Phase::selecting || failed(facts) ? IdleFabric{} : find_idle_fabric(facts);
+    if (idle.ports.empty()) {
         return;
     }
-    const Strings ports = active_rdma_ports(facts);
-    if (ports.empty()) {
-        return;
-    }
-    const bool omnipath = any_in(facts.host.rdma, is_omnipath);
-    const bool efa = any_in(facts.host.rdma, [](const RdmaDevice &d) { return verbs_provider_of(d) == "efa"; });
-    const std::string mtl = omnipath ? "psm2" : (efa ? "ofi" : "");
-    const std::string pml = mtl.empty() ? "ucx" : "cm";
-    const Candidate *driver = mtl.empty() ? find_candidate(facts, "pml", pml) : find_candidate(facts, "mtl", mtl);
+    const Component wanted = driver_of(idle.network);
+    const Candidate *driver = find_candidate(facts, wanted.framework, wanted.name);
+    const std::string mtl = std::string_view(wanted.framework) == "mtl" ? wanted.name : "";
+    const std::string pml = mtl.empty() ? wanted.name : "cm";
 
     // Its subject is the component, so that any rule that knows why that was lost takes its place.
-    const std::string component = mtl.empty() ? "pml ucx" : "mtl " + mtl;
-    Diagnosis &d = out.add(Severity::warning, component).at_depth(Depth::symptom).job_wide();
-    d.with({{"ports", join_some(ports, 4)}, {"component", component}, {"pml", winner_name(facts, "pml")}});
+    const std::string component = wanted.framework + std::string(" ") + wanted.name;
+    Diagnosis &d =
+        out.add(idle.is_missed ? Severity::warning : Severity::note, component).at_depth(Depth::symptom).job_wide();
+    d.with({{"ports", join_some(idle.ports, 4)}, {"component", component}, {"pml", winner_name(facts, "pml")}});
     d.evidence("winner");
+    if (idle.network == Network::iwarp) {
+        d.evidence("iwarp");
+    }
     const Setting *pml_list = barred_by_site(facts, "pml", pml);
     const Setting *mtl_list = mtl.empty() ? nullptr : barred_by_site(facts, "mtl", mtl);
     if (const Setting *list = pml_list != nullptr ? pml_list : mtl_list) {
@@ -52,7 +51,11 @@ void rdma_unused(const Facts &facts, Diagnoses &out)
     } else {
         d.quote({driver, own_reason(*driver)}).fix("look").mca("pml_doctor_report", "always");
     }
-    d.fix("accept");
+    if (idle.is_missed) {
+        d.fix("accept");
+    } else {
+        d.headline("unasked");
+    }
 }
 
 } // namespace doctor::rules

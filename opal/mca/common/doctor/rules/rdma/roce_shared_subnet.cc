@@ -10,7 +10,8 @@ static std::vector<Interface> roce_interfaces(const Facts &facts, const Strings 
     Strings names;
     for (const RdmaDevice &device : facts.host.rdma) {
         for (const RdmaPort &port : device.ports) {
-            if (port.link_layer == "Ethernet" && has(used, port_name(device, port))) {
+            if (network_of(device, port) == Network::roce && !port.arp_kept_apart &&
+                has(used, port_name(device, port))) {
                 ports.push_back(port_name(device, port));
                 names.push_back(port.netdev);
             }
@@ -22,29 +23,21 @@ static std::vector<Interface> roce_interfaces(const Facts &facts, const Strings 
     return interfaces;
 }
 
-static bool awaits_examination(const Facts &facts)
-{
-    return !facts.host.examined &&
-           !any_in(facts.not_checked, [](const std::string &what) { return contains(what, "devices"); });
-}
-
 void roce_shared_subnet(const Facts &facts, Diagnoses &out)
 {
     if (!spans_hosts(facts) || !pml_is(facts, "ucx")) {
         return;
     }
-    // UCX 1.13.1, uct/ib/base/ib_device.c and uct/ib/mlx5/ib_mlx5_log.c. A peer that died gives the second too.
+    // UCX 1.18, uct/ib/base/ib_device.c. A peer that died gives the second too, in mlx5's words or in those of verbs.
     const Quote unresolved = said_anywhere(facts, {"ibv_create_ah("});
-    const Quote said = unresolved ? unresolved : said_anywhere(facts, {"retry count exceeded"});
+    const Quote said =
+        unresolved ? unresolved : said_anywhere(facts, {"retry count exceeded", "retry counter exceeded"});
     if (!said) {
         return;
     }
     const Strings used = ucx_network_devices(*winner(facts, "pml"), true);
-    if (awaits_examination(facts) && facts.phase == Phase::running && used.size() > 1) {
-        // Not printed: it has the host examined, and the rules then run again.
-        out.add(Severity::warning, "pml ucx").with({{"ports", join_some(used, 4)}});
-        return;
-    }
+    out.needs.host = out.needs.host || (!facts.host.examined && used.size() > 1);
+    const std::string sought = between(said.line->text, "dgid=::ffff:", " ");
     Strings ports;
     const auto interfaces = roce_interfaces(facts, used, ports);
     for (const Interface &first : interfaces) {
@@ -54,8 +47,13 @@ void roce_shared_subnet(const Facts &facts, Diagnoses &out)
         if (second == nullptr) {
             continue;
         }
-        Diagnosis &d = out.add(unresolved ? Severity::error : Severity::warning, "pml ucx").at_depth(Depth::root);
-        d.folds("ucx-no-path").with({{"ports", join_some(ports, 4)}}).quote(said);
+        const bool is_tied =
+            unresolved && contains(said.line->text, "timed out") && in_subnet(sought, first.address, first.prefix);
+        if (unresolved && !is_tied) {
+            continue;
+        }
+        Diagnosis &d = out.add(is_tied ? Severity::error : Severity::note, "pml ucx").at_depth(Depth::root);
+        d.with({{"ports", join_some(ports, 4)}}).quote(said);
         for (const Interface *i : {&first, second}) {
             d.evidence("address", {{"interface", i->name}, {"address", i->address}, {"prefix", i->prefix}});
         }

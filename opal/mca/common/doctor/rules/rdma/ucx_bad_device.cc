@@ -31,7 +31,7 @@ void ucx_bad_device(const Facts &facts, Diagnoses &out)
         contains(said.line->text, "Too many open files")) {
         return;
     }
-    Diagnosis &d = out.add(cost_of_losing(facts, *ucx), label(*ucx)).at_depth(Depth::root).folds("rdma-unused");
+    Diagnosis &d = out.add(cost_of_losing(facts, *ucx), label(*ucx)).at_depth(Depth::root);
     d.with({{"devices", join(bad)}}).quote(said).quote(gave_up);
     const bool keeps_rdma = any_in(good, [&](const std::string &device) { return has(rdma, device); });
     d.fix(keeps_rdma || rdma.empty() ? "others" : "others-tcp").set("UCX_NET_DEVICES", join(good, ","));

@@ -7,8 +7,7 @@ namespace doctor::rules {
 static bool late_failure_is_ours(const Facts &facts)
 {
     const Failure &failure = facts.failure;
-    if (failure.kind != FailureKind::call_failed ||
-        said_late(facts, {"reset by", "Endpoint timeout", "peer hung up", "Broken pipe"})) {
+    if (!transport_failed_in_call(facts)) {
         return false;
     }
     const LogLine *line = gravest(facts.late_log);
@@ -52,7 +51,8 @@ static void list_fates(const Facts &facts, Diagnosis &d, const std::string &fram
 void cause_unknown(const Facts &facts, Diagnoses &out)
 {
     const Failure &failure = facts.failure;
-    if (failure.kind != FailureKind::init_failed && failure.kind != FailureKind::exit && !late_failure_is_ours(facts)) {
+    const bool was_ended = failure.kind == FailureKind::exit && !program_or_peer_is_to_blame(facts);
+    if (failure.kind != FailureKind::init_failed && !was_ended && !late_failure_is_ours(facts)) {
         return;
     }
     Diagnosis &d = out.add(Severity::error, "failure").at_depth(Depth::unknown);
@@ -64,6 +64,8 @@ void cause_unknown(const Facts &facts, Diagnoses &out)
         d.headline("call");
     } else if (failure.kind == FailureKind::exit) {
         d.headline(failure.component.empty() ? "exit-nameless" : "exit");
+    } else if (own_daemon_failed(facts)) {
+        d.headline("daemon").fix("isolate").mca("ess_singleton_isolated", "1");
     } else if (no_pml_left(facts)) {
         d.headline("no-pml");
     } else if (failure.step == Step::add_procs) {
@@ -88,6 +90,10 @@ void cause_unknown(const Facts &facts, Diagnoses &out)
     }
     d.cite(find_mca(facts, failure.framework.empty() ? "pml" : failure.framework));
 
+    if (own_daemon_failed(facts) && facts.host.examined &&
+        !any_in(facts.host.interfaces, [](const Interface &one) { return !starts_with(one.address, "127."); })) {
+        d.evidence("no-network");
+    }
     if (suspect != nullptr) {
         fix_by_excluding(d, facts, *suspect);
     }

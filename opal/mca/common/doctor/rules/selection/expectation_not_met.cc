@@ -11,14 +11,21 @@ void expectation_not_met(const Facts &facts, Diagnoses &out)
         return;
     }
     Diagnosis &d = out.add(Severity::error, "expectation").with({{"expect", facts.job.expect}});
-    for (const Unmet &unmet : unmet_expectations(facts)) {
+    const std::vector<Unmet> all_unmet = unmet_expectations(facts);
+    if (!any_in(all_unmet, [](const Unmet &unmet) { return unmet.why != Unmet::Why::cannot_tell; })) {
+        d.headline("cannot-tell");
+    }
+    for (const Unmet &unmet : all_unmet) {
         const Words words = {{"term", unmet.term}};
         if (unmet.why == Unmet::Why::not_understood) {
             d.headline("invalid").evidence("not-understood", words);
             continue;
         }
         d.evidence(unmet.why == Unmet::Why::cannot_tell ? "cannot-tell" : "otherwise",
-                   {{"term", unmet.term}, {"outcome", outcome_of(describe_self(facts))}});
+                   {{"term", unmet.term}, {"outcome", describe_choice(describe_self(facts))}});
+        if (unmet.why == Unmet::Why::cannot_tell) {
+            continue;
+        }
         const std::string key = before(unmet.term, "=");
         const Candidate *wanted = key == "rdma"
                                       ? find_candidate(facts, "pml", "ucx")

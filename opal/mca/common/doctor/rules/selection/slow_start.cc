@@ -14,7 +14,7 @@ void slow_start(const Facts &facts, Diagnoses &out)
     double total = 0;
     for (const Candidate &candidate : facts.candidates) {
         const bool unused =
-            candidate.framework == "btl" ? candidate.name == "ofi" || !started(&candidate) : !started(&candidate);
+            candidate.framework == "btl" ? !btl_carries_messages(facts, candidate) : !started(&candidate);
         if (is_one_of(candidate.framework, {"pml", "mtl", "btl"}) && unused &&
             candidate.milliseconds >= worth_mentioning) {
             NameList &list =

@@ -14,13 +14,12 @@ void btl_list_leaves_no_path(const Facts &facts, Diagnoses &out)
     const NameList list = component_list(facts, "btl");
     const std::string shm = shm_btl_name(facts);
     const Strings running = started_names(facts, "btl");
-    const bool has_network = any_in(running, [](const std::string &name) {
-        return !is_one_of(name, {"self", "vader", "sm", "smcuda", "uct"});
-    });
+    // ob1 itself drops out if no btl starts.
+    const Route route = started(ob1) ? route_of(facts) : Route{{Medium::none}, {Medium::none}};
     const bool lacks_self = !list.allows("self") && failed(facts);
-    const bool lacks_local = has_local_peers(facts) && !list.allows(shm) && !has_network && !has(running, "smcuda") &&
-                             failed(facts) && !list.allows("tcp");
-    const bool lacks_remote = spans_hosts(facts) && !has_network && !list.allows("tcp");
+    const bool lacks_local = has_local_peers(facts) && route.within.medium == Medium::none && !list.allows(shm) &&
+                             !list.allows("tcp") && failed(facts);
+    const bool lacks_remote = spans_hosts(facts) && route.between.medium == Medium::none && !list.allows("tcp");
     if (!(lacks_remote || ((lacks_self || lacks_local) && (peer_unreachable(facts) || no_pml_left(facts))))) {
         return;
     }

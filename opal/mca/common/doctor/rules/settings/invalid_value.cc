@@ -33,7 +33,7 @@ void invalid_value(const Facts &facts, Diagnoses &out)
             continue;
         }
         const bool fatal = said.candidate != nullptr && failure_lies_with(facts, *said.candidate);
-        Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, name).job_wide().folds("transport-lost");
+        Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, name).job_wide();
         d.with({{"name", name}, {"file", setting.file}, {"line", setting.line}}).cite(&setting).quote(said);
         if (setting.file.empty()) {
             d.fix("drop").unset(setting.name);

@@ -33,15 +33,14 @@ inline std::string renamed_component(const Facts &facts, const std::string &fram
     if (framework == "btl" && is_one_of(lower(name), {"sm", "vader", "shm"})) {
         return shm_btl_name(facts);
     }
-    return framework == "osc" && name == "pt2pt" && is_series_5(facts) ? "rdma" : "";
+    return framework == "osc" && name == "pt2pt" && !series_of(facts).has_openib_and_pt2pt ? "rdma" : "";
 }
 
 // Only to tell a component that another build has from a misspelling. Valid names come from the facts.
 inline bool exists_elsewhere(std::string_view name)
 {
-    return is_one_of(name, {"openib", "uct", "ucx",   "ofi",   "usnic", "ugni", "smcuda", "portals4", "psm",
-                            "psm2",   "mxm", "yalla", "pt2pt", "hcoll", "ucc",  "fca",    "cuda",     "han",
-                            "adapt",  "xhc", "acoll", "xpmem", "knem",  "sm",   "tcp",    "rdma"});
+    return is_transport_name(name) || is_one_of(name, {"pt2pt", "rdma", "hcoll", "ucc", "fca", "cuda", "han", "adapt",
+                                                       "xhc", "acoll", "xpmem", "knem"});
 }
 
 } // namespace doctor::rules

@@ -16,10 +16,7 @@ void pml_list_leaves_none(const Facts &facts, Diagnoses &out)
         return;
     }
     Diagnosis &d = out.add(Severity::error, "pml list").job_wide().headline(stands_second ? "second" : "excluded");
-    d.at_depth(stands_second ? Depth::cause : Depth::symptom)
-        .folds("ucx-gate-closed")
-        .folds("psm2-no-hardware")
-        .cite(setting);
+    d.at_depth(stands_second ? Depth::cause : Depth::symptom).cite(setting);
     for (const Candidate &candidate : facts.candidates) {
         if (candidate.framework == "pml" && candidate.name != "doctor" && dropped_out(&candidate)) {
             d.evidence("dropped", {{"component", label(candidate)}}).quote({&candidate, own_reason(candidate)});

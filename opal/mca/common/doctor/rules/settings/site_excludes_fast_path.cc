@@ -17,7 +17,7 @@ void site_excludes_fast_path(const Facts &facts, Diagnoses &out)
     const Candidate *shm = shm_btl(facts);
     const Setting *btls = site_setting(facts, "btl");
     if (btls != nullptr && shm != nullptr && shm->fate == Fate::excluded && pml_is(facts, "ob1") &&
-        has_local_peers(facts) && !started(find_candidate(facts, "btl", "smcuda")) && !failed(facts)) {
+        local_ranks_talk_slowly(facts) && route_of(facts).within.medium == Medium::tcp && !failed(facts)) {
         Diagnosis &d = out.add(Severity::warning, label(*shm)).headline("shm").cite(btls).job_wide();
         d.fix("allow").mca("btl", component_list(facts, "btl").with(shm->name).text());
     }
@@ -29,7 +29,8 @@ void site_excludes_fast_path(const Facts &facts, Diagnoses &out)
                                                  {"UCX_TLS", "UCX_NET_DEVICES", "opal_common_ucx_tls", "pml_ucx_tls"});
     });
     if (pmls != nullptr && steering != nullptr && ucx != nullptr && ucx->fate == Fate::excluded && !failed(facts)) {
-        Diagnosis &d = out.add(Severity::warning, label(*ucx)).at_depth(Depth::symptom).headline("ucx").job_wide();
+        const Severity severity = std::max(cost_of_losing(facts, *ucx), cost_of_no_effect(facts, *steering, out));
+        Diagnosis &d = out.add(severity, label(*ucx)).at_depth(Depth::symptom).headline("ucx").job_wide();
         d.with({{"name", short_name(steering->name)}, {"pml", winner_name(facts, "pml")}}).cite(steering).cite(pmls);
         Remedy &remedy = d.fix("use-ucx").mca("pml", "ucx");
         if (active_rdma_ports(facts).empty()) {

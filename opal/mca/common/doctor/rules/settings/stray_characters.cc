@@ -18,6 +18,15 @@ static const char *stray_kind(const std::string &value)
     return contains_any(value, {"\"", "'", "`"}) ? "quotes" : "blanks";
 }
 
+// The component that reads a setting, as a subject.
+static std::string reader_of(const std::string &name)
+{
+    if (starts_with(name, "btl_")) {
+        return "btl " + between(name, "_", "_");
+    }
+    return contains(lower(name), "ucx") ? "pml ucx" : (contains(lower(name), "provider") ? "mtl ofi" : name);
+}
+
 // Whether the failure is the one that misreading this setting brings about.
 static bool misreading_is_fatal(const Facts &facts, const std::string &name)
 {
@@ -25,9 +34,8 @@ static bool misreading_is_fatal(const Facts &facts, const std::string &name)
     if (layer == name) {
         return cost_of_rejected_list(facts, name) == Severity::error && !starts_with(variable_value(facts, name), "^");
     }
-    const bool is_ucx = layer == "UCX" || contains(name, "ucx");
-    const Candidate *candidate = layer == "btl" ? find_candidate(facts, "btl", between(name, "_", "_"))
-                                                : find_candidate(facts, is_ucx ? "pml" : "mtl", is_ucx ? "ucx" : "ofi");
+    const Candidate *candidate =
+        find_in(facts.candidates, [&](const Candidate &c) { return label(c) == reader_of(name); });
     const bool picks_devices = contains_any(lower(name), {"tls", "devices", "provider", "_if_"});
     return picks_devices && candidate != nullptr && failure_lies_with(facts, *candidate);
 }
@@ -50,29 +58,19 @@ void stray_characters(const Facts &facts, Diagnoses &out)
         Diagnosis &d =
             out.add(fatal ? Severity::error : Severity::warning, contains(name, "_") ? name : name + " list");
         d.at_depth(Depth::root).job_wide().headline(stray_kind(setting.value)).with({{"name", name}}).cite(&setting);
-        for (const char *consequence :
-             {"ucx-no-path", "ucx-gate-closed", "ucx-transport-unavailable", "ucx-device-unavailable"}) {
-            if (contains(lower(name), "ucx")) {
-                d.folds(consequence);
-            }
-        }
-        if (contains(lower(name), "provider")) {
-            d.folds("provider-unavailable");
-        } else if (contains(name, "_if_")) {
-            d.folds("interface-matches-nothing");
-        }
+        d.affects(name + " list").affects(reader_of(name));
         if (setting.file.empty() || !contains(setting.value, "\r")) {
             fix_by_changing(d, setting, tidy);
             continue;
         }
         // Every line of such a file has the same fault, so it is one finding.
         d.subject = setting.file;
-        d.folds("unknown-component");
         d.fix("unix-line-ends").command("sed -i 's/\\r$//' " + shell_word(setting.file));
         Remedy &remedy = d.fix("overrule");
         for (const Setting &other : facts.settings) {
             if (other.file == setting.file && contains(other.value, "\r")) {
                 remedy.set(other.name, tidy_value(other.value));
+                d.affects(short_name(other.name) + " list");
             }
         }
     }

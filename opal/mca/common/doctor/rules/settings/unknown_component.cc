@@ -23,7 +23,7 @@ static std::string meant_component(const Facts &facts, const std::string &framew
 static bool is_usable_name(const Facts &facts, const std::string &framework, const std::string &name)
 {
     return name == "doctor" || (find_candidate(facts, framework, name) != nullptr &&
-                                !(framework == "btl" && name == "sm" && !is_series_5(facts)));
+                                !(framework == "btl" && name == "sm" && name != shm_btl_name(facts)));
 }
 
 static void judge_list(const Facts &facts, const Setting &setting, Diagnoses &out)
@@ -68,7 +68,7 @@ static void judge_list(const Facts &facts, const Setting &setting, Diagnoses &ou
     if (!meant.empty()) {
         const bool renamed = !renamed_component(facts, framework, unknown[0]).empty();
         d.evidence(renamed ? "renamed" : "nearest", {{"meant", join(meant, ",")}});
-    } else if (unknown[0] == "openib" && is_series_5(facts)) {
+    } else if (unknown[0] == "openib" && !series_of(facts).has_openib_and_pt2pt) {
         d.evidence("openib");
     }
     for (const char *other : {"pml", "mtl", "btl"}) {

@@ -66,7 +66,7 @@ void unknown_variable(const Facts &facts, Diagnoses &out)
         d.cite(&setting).evidence(starts_with(meant, mca_prefix) || !starts_with(setting.name, mca_prefix) ? "nearest"
                                                                                                            : "not-mca");
         if (is_gate) {
-            d.at_depth(Depth::root).folds("ucx-gate-closed").folds("network-wins-on-one-host");
+            d.at_depth(Depth::root);
         }
         if (is_gate && !pml_is(facts, "ucx") && !failed(facts)) {
             d.evidence("ucx-lost", {{"pml", winner_name(facts, "pml")}});

@@ -16,10 +16,10 @@ static bool is_in_use(const Facts &facts, const Interface &interface)
         });
     };
     if (const Candidate *ucx = winner(facts, "pml"); ucx != nullptr && ucx->name == "ucx") {
-        return has(ucx->resources, "tcp/" + interface.name) && !uses_rdma(facts);
+        return has(ucx->resources, "tcp/" + interface.name) && hosts_talk_over_tcp(facts);
     }
     const std::string include = variable_value(facts, "btl_tcp_if_include");
-    return pml_is(facts, "ob1") && started(find_candidate(facts, "btl", "tcp")) &&
+    return pml_is(facts, "ob1") && hosts_talk_over_tcp(facts) &&
            (include.empty() ? !listed(variable_value(facts, "btl_tcp_if_exclude")) : listed(include));
 }
 
@@ -29,8 +29,7 @@ void address_repeats(const Facts &facts, Diagnoses &out)
         said_late(facts, {"server accept cannot find guid", "dropped inbound connection",
                           "unexpected process identifier", "received unexpected", "Connection refused"});
     if (stray && !facts.host.examined && spans_hosts(facts)) {
-        // A suspicion, so that the other hosts' addresses get read.
-        out.add(Severity::note, "tcp").headline("suspected").quote(stray);
+        out.needs.host = out.needs.peers = true;
         return;
     }
     for (const Interface &own : facts.host.interfaces) {

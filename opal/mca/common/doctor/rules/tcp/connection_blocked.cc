@@ -8,11 +8,7 @@ void connection_blocked(const Facts &facts, Diagnoses &out)
 {
     const auto connection = failed_connection(facts);
     if (connection && !facts.host.examined) {
-        // A suspicion, so that the other hosts' addresses get read.
-        out.add(Severity::note, "tcp")
-            .at_depth(Depth::unknown)
-            .headline("suspected")
-            .with({{"to", connection->address}});
+        out.needs.host = out.needs.peers = true;
         return;
     }
     const Peer *peer = connection ? host_with_address(facts, connection->address) : nullptr;

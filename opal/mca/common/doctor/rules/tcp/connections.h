@@ -88,8 +88,9 @@ inline std::optional<FailedConnection> failed_connection(const Facts &facts)
     }
     // "Connection refused" is left out: it is also what a peer that has died leaves behind.
     for (const LogLine &line : facts.late_log) {
-        if (!contains(line.text, "connect") || !contains_any(line.text, {"No route to host", "unreachable", "timed out",
-                                                                         "Permission denied", "in progress"})) {
+        if (!contains(line.text, "connect") || contains_any(line.text, {"refused", "reset by"}) ||
+            !contains_any(line.text,
+                          {"No route to host", "unreachable", "timed out", "Permission denied", "in progress"})) {
             continue;
         }
         for (const std::string &word : split(line.text, " =,()[]<>;")) {

@@ -17,9 +17,11 @@ void interface_matches_nothing(const Facts &facts, Diagnoses &out)
     if (!said && (tcp->fate != Fate::declined || !spans_hosts(facts) || gravest(tcp->log) != nullptr)) {
         return;
     }
-    const bool no_network = tcp->fate == Fate::declined && spans_hosts(facts) && !uses_rdma(facts);
+    const bool no_network =
+        tcp->fate == Fate::declined && spans_hosts(facts) && route_of(facts).between.medium == Medium::none;
     const bool fatal = no_network || failure_lies_with(facts, *tcp);
-    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*tcp))
+    // Open MPI's own complaint deserves its explanation, also where nothing is lost.
+    Diagnosis &d = out.add(fatal ? Severity::error : (said ? Severity::warning : Severity::note), label(*tcp))
                        .headline(fatal && spans_hosts(facts) ? "fatal" : "ignored");
     Strings present;
     for (const Interface &interface : facts.host.interfaces) {

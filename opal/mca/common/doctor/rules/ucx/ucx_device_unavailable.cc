@@ -1,4 +1,5 @@
 // UCX_NET_DEVICES names a device that UCX does not have here.
+#include "facts/ucx_devices.h"
 #include "rules/rule.h"
 
 namespace doctor::rules {
@@ -19,21 +20,28 @@ void ucx_device_unavailable(const Facts &facts, Diagnoses &out)
 {
     const Candidate *ucx = find_candidate(facts, "pml", "ucx");
     const Setting *setting = find_setting(facts, "UCX_NET_DEVICES");
-    if (ucx == nullptr || setting == nullptr) {
-        return;
-    }
-    const LogLine *line = ucx_misses(*ucx, "network device");
+    const LogLine *line = ucx != nullptr ? ucx_misses(*ucx, "network device") : nullptr;
     if (line == nullptr) {
         return;
     }
+    // The card may be there and out of order, and the setting may stand in a file of UCX's.
+    out.needs.host = out.needs.host || !facts.host.examined;
+    out.needs.files = out.needs.files || setting == nullptr;
+    if (setting == nullptr) {
+        return;
+    }
     const bool fatal = started(ucx) ? ucx_lacks_path(facts) != PathLack::none : failure_lies_with(facts, *ucx);
-    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*ucx));
-    d.folds("ucx-no-path").headline(fatal ? "fatal" : "ignored").cite(setting).quote({ucx, line});
+    const bool lost_fabric = hosts_talk_over_tcp(facts) && any_in(names_missed(*line), [&](const std::string &name) {
+                                 return entry_names_rdma(facts, name);
+                             });
+    Diagnosis &d =
+        out.add(fatal ? Severity::error : (lost_fabric ? Severity::warning : cost_of_no_effect(facts, *setting, out)),
+                label(*ucx));
+    d.headline(fatal ? "fatal" : "ignored").cite(setting).quote({ucx, line});
     const Strings cards = devices_on_offer(line->text, "(ib");
-    if (contains(setting->value, "*")) {
+    if (contains_any(join(names_missed(*line)), {"*", "["})) {
         d.evidence("wildcard");
-    } else if (any_in(cards,
-                      [&](const std::string &card) { return has(split(setting->value, ","), before(card, ":")); })) {
+    } else if (any_in(cards, [&](const std::string &card) { return has(names_missed(*line), before(card, ":")); })) {
         d.evidence("no-port");
     }
     d.fix(cards.empty() && spans_hosts(facts) ? "all-tcp" : "all").set("UCX_NET_DEVICES", "all");

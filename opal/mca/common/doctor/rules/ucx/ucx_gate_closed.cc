@@ -15,14 +15,13 @@ void ucx_gate_closed(const Facts &facts, Diagnoses &out)
     const Setting *gate =
         find_in(facts.settings, [](const Setting &s) { return ends_with(s.name, "_ucx_tls") && !s.unregistered; });
     const Setting *transports = find_setting(facts, "UCX_TLS");
-    const bool was_meant = (gate != nullptr && gate->file.empty()) || (closed && transports != nullptr);
+    const Setting *meant = gate != nullptr && gate->file.empty() ? gate : (closed ? transports : nullptr);
     const bool fatal = failure_lies_with(facts, *ucx);
-    if (!fatal && (!was_meant || uses_rdma(facts) || winner(facts, "pml") == nullptr)) {
+    if (!fatal && (meant == nullptr || uses_fabric(facts) || winner(facts, "pml") == nullptr)) {
         return;
     }
-    Diagnosis &d = out.add(fatal ? Severity::error : Severity::warning, label(*ucx))
-                       .at_depth(Depth::symptom)
-                       .folds("network-wins-on-one-host");
+    Diagnosis &d =
+        out.add(fatal ? Severity::error : cost_of_no_effect(facts, *meant, out), label(*ucx)).at_depth(Depth::symptom);
     d.headline(fatal ? "fatal" : "fallback")
         .with({{"pml", winner_name(facts, "pml")}, {"has", join(ucx_transports(*ucx))}});
     const std::string variable = closed ? "opal_common_ucx_tls" : "opal_common_ucx_devices";
@@ -31,7 +30,7 @@ void ucx_gate_closed(const Facts &facts, Diagnoses &out)
     if (transports != nullptr && closed) {
         d.evidence("not-the-gate");
     }
-    const bool has_rdma = any_in(ucx_transports(*ucx), is_rdma_transport);
+    const bool has_rdma = ucx_has(*ucx, Medium::fabric);
     d.fix(has_rdma || !spans_hosts(facts) ? "open" : "open-tcp")
         .mca("opal_common_ucx_tls", "any")
         .mca("opal_common_ucx_devices", "any");

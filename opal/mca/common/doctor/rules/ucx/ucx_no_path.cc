@@ -7,8 +7,9 @@ static const Peer *peer_with_nothing_in_common(const Facts &facts, const Strings
 {
     return find_in(facts.peers, [&](const Peer &peer) {
         return peer.pml == "ucx" && !peer.transports.empty() && !any_in(own, [&](const std::string &transport) {
-                   return has(peer.transports, transport) && (transport == "tcp" || is_rdma_transport(transport) ||
-                                                              (peer.local && is_shm_transport(transport)));
+                   const Medium medium = medium_of(Layer::ucx, transport);
+                   return has(peer.transports, transport) && medium != Medium::none &&
+                          (peer.local || medium != Medium::shared_memory);
                });
     });
 }
@@ -22,7 +23,7 @@ void ucx_no_path(const Facts &facts, Diagnoses &out)
     const Strings own = ucx_transports(*ucx);
     const PathLack lack = ucx_lacks_path(facts);
     const Peer *peer = peer_with_nothing_in_common(facts, own);
-    if (lack == PathLack::none && (peer == nullptr || own.empty() || !peer_unreachable(facts))) {
+    if (lack == PathLack::none && (peer == nullptr || !ucx_list_is_whole(*ucx) || !peer_unreachable(facts))) {
         return;
     }
     const bool local = lack == PathLack::none ? peer->local : lack == PathLack::within_host;

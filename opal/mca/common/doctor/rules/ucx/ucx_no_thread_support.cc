@@ -14,8 +14,8 @@ void ucx_no_thread_support(const Facts &facts, Diagnoses &out)
     const bool would_have_lost =
         said_by(ucx, {"support level is transports only"}) && started(find_candidate(facts, "pml", "ob1"));
     const Severity severity =
-        failure_lies_with(facts, *ucx) ? Severity::error : (would_have_lost ? Severity::note : Severity::warning);
-    Diagnosis &d = out.add(severity, label(*ucx)).at_depth(Depth::root).folds("network-wins-on-one-host");
+        would_have_lost && !failure_lies_with(facts, *ucx) ? Severity::note : cost_of_losing(facts, *ucx);
+    Diagnosis &d = out.add(severity, label(*ucx)).at_depth(Depth::root);
     d.headline(severity == Severity::error ? "fatal" : "fallback").with({{"pml", winner_name(facts, "pml")}});
     d.quote(refusal).cite(find_library(facts, "libucp"));
     const bool is_python = find_library(facts, "mpi4py") != nullptr;

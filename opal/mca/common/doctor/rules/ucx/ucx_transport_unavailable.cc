@@ -7,27 +7,32 @@ void ucx_transport_unavailable(const Facts &facts, Diagnoses &out)
 {
     const Candidate *ucx = find_candidate(facts, "pml", "ucx");
     const Setting *setting = find_setting(facts, "UCX_TLS");
-    if (ucx == nullptr || setting == nullptr) {
-        return;
-    }
-    const LogLine *line = ucx_misses(*ucx, "transport");
-    if (line == nullptr) {
+    const LogLine *line = ucx != nullptr ? ucx_misses(*ucx, "transport") : nullptr;
+    // The setting may stand in a file of UCX's.
+    out.needs.files = out.needs.files || (line != nullptr && setting == nullptr);
+    if (line == nullptr || setting == nullptr) {
         return;
     }
     const Strings available = split(between(line->text, "one or more of: ", ""), ", ");
-    const Strings absent = split(between(before(line->text, " not available"), " ", ""), "', ");
+    const Strings absent = names_missed(*line);
     const bool lost_path = started(ucx) && ucx_lacks_path(facts) != PathLack::none;
     const bool fatal = lost_path || (dropped_out(ucx) && failure_lies_with(facts, *ucx));
-    // UCX's lists often name GPU transports for all hosts alike.
-    const bool only_gpu = !any_in(absent, [](const std::string &name) {
-        return !is_one_of(name, {"is", "are"}) && !starts_with_any(name, {"cuda", "rocm", "gdr"});
-    });
-    Diagnosis &d = out.add(fatal ? Severity::error : (only_gpu ? Severity::note : Severity::warning), label(*ucx));
-    d.folds("ucx-no-path")
-        .folds("network-wins-on-one-host")
-        .headline(fatal ? "fatal" : "ignored")
-        .cite(setting)
-        .quote({ucx, line});
+    const auto misses = [&](Medium medium) {
+        return any_in(absent, [&](const std::string &name) { return medium_of(Layer::ucx, name) == medium; });
+    };
+    // A list is often written for all hosts alike, and names GPU transports or more kinds of RDMA than a card has.
+    const bool loses_fabric = misses(Medium::fabric) && spans_hosts(facts) && !uses_fabric(facts);
+    const bool is_slower = (loses_fabric && hosts_talk_over_tcp(facts)) ||
+                           (misses(Medium::shared_memory) && local_ranks_talk_slowly(facts));
+    const bool only_assists = !misses(Medium::unknown) && !misses(Medium::fabric) && !misses(Medium::shared_memory);
+    const Severity harmless = only_assists ? Severity::note : cost_of_no_effect(facts, *setting, out);
+    Diagnosis &d = out.add(fatal ? Severity::error : (is_slower ? Severity::warning : harmless), label(*ucx));
+    d.headline(fatal ? "fatal" : "ignored").cite(setting).quote({ucx, line});
+    for (const RdmaDevice &device : facts.host.rdma) {
+        if (misses(Medium::fabric) && !device.ports.empty() && !ucx_can_drive(network_of(device, device.ports[0]))) {
+            d.evidence("iwarp", {{"ports", device.name}});
+        }
+    }
 
     NameList mended;
     for (const std::string &name : NameList::parse(setting->value).names) {
@@ -37,11 +42,8 @@ void ucx_transport_unavailable(const Facts &facts, Diagnoses &out)
             add_unique(mended.names, better);
         }
     }
-    const bool loses_fabric =
-        any_in(absent, [](const std::string &name) { return is_rdma_transport(name) || name == "ib"; });
     const bool is_enough = !fatal && !dropped_out(ucx) && !mended.names.empty();
-    d.fix(loses_fabric && facts.job.size != facts.job.local_size ? "without-fabric" : "what-exists")
-        .set("UCX_TLS", is_enough ? mended.text() : "all");
+    d.fix(loses_fabric ? "without-fabric" : "what-exists").set("UCX_TLS", is_enough ? mended.text() : "all");
 }
 
 } // namespace doctor::rules

@@ -46,7 +46,7 @@ static Diagnosis *btl_uct_outdated(const Facts &facts, const Candidate * /*ucx*/
         return nullptr;
     }
     Diagnosis &d = out.add(Severity::error, label(*uct)).headline("btl-uct").cite(find_library(facts, "libuct"));
-    fix_by_excluding(d.folds("component-crashed"), facts, *uct);
+    fix_by_excluding(d, facts, *uct);
     d.fix("rebuild").admin();
     return &d;
 }
@@ -65,7 +65,7 @@ static Diagnosis *ucx_takes_sigsegv(const Facts &facts, const Candidate * /*ucx*
         crashed_through(facts, {"libmpi.", "libopen-pal", "mca_", "libuc"})) {
         return nullptr;
     }
-    Diagnosis &d = out.add(Severity::error, "signals").headline("sigsegv").folds("component-crashed");
+    Diagnosis &d = out.add(Severity::error, "signals").headline("sigsegv");
     d.with({{"runtime", find_library(facts, "libjvm") != nullptr ? "Java" : "Julia"}});
     d.cite(find_library(facts, "libucs")).cite(signals);
     d.fix("signals").set("UCX_ERROR_SIGNALS", "SIGILL,SIGBUS,SIGFPE");
