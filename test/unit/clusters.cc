@@ -1,4 +1,4 @@
-// Clusters that the lab cannot build: the saved ones in test/clusters, and healthy ones from a generator.
+// Facts from elsewhere: the saved clusters in test/clusters, older reports, and healthy clusters from a generator.
 #include "facts/expectation.h"
 #include "facts/peers.h"
 #include "facts/queries.h"
@@ -65,6 +65,27 @@ void each_saved_cluster_gets_what_it_expects(void ** /*state*/)
                 fail_msg("%s does not give %s", name.c_str(), pattern.c_str());
             }
         }
+    }
+}
+
+// Release 1.0.0 (commit 71666ce) saved these, in real jobs.
+void a_report_of_the_first_release_opens_whole(void ** /*state*/)
+{
+    const Strings names = Machine().list(test_path("reports/1.0.0"));
+    assert_int_equal(names.size(), 4);
+    for (const std::string &name : names) {
+        const std::string text = test_file("reports/1.0.0/" + name);
+        const Report report = report_from_json(text);
+        assert_text(facts_to_json(report.facts).dump(), Json::parse(text).at("facts").dump());
+        assert_text(findings_to_json(report.findings).dump(), Json::parse(text).at("findings").dump());
+        const auto codes = [](const Findings &findings) {
+            std::string all;
+            for (const Finding &finding : findings) {
+                all += finding.severity == Severity::note ? "" : finding.code + name_of(finding.severity);
+            }
+            return all;
+        };
+        assert_text(codes(diagnose(report.facts)), codes(report.findings));
     }
 }
 
@@ -240,6 +261,7 @@ int main()
 {
     using namespace doctor;
     const CMUnitTest tests[] = {cmocka_unit_test(each_saved_cluster_gets_what_it_expects),
+                                cmocka_unit_test(a_report_of_the_first_release_opens_whole),
                                 cmocka_unit_test(no_rule_warns_on_a_healthy_cluster),
                                 cmocka_unit_test(a_fact_that_goes_unheard_adds_no_warning),
                                 cmocka_unit_test(a_fabric_that_falls_to_tcp_is_a_warning),

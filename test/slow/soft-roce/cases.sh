@@ -129,7 +129,10 @@ case_excluded() {
     cp site.conf site.before
     trap 'cat site.before >site.conf' EXIT
     printf 'pml = ^ucx\nmtl = ^ofi\nbtl = ^openib,ofi,uct\n' >site.conf
+    # Nobody misses RDMA on an Ethernet card, until a setting names it.
     ring
+    expect_healthy
+    ring -x UCX_NET_DEVICES=rxe0:1
     expect_status 0
     expect warning rdma-unused rxe0:1 'mca-params.conf, line 1'
     expect_fix_works

@@ -5,6 +5,10 @@ namespace {
 
 bool tells_of_bad_buffer(const std::string &line)
 {
+    // UCX's TCP has words for a connection's usual faults, and only these for EFAULT (ucs_socket_check_errno).
+    if (starts_with(line, "tcp_ep ") && ends_with(line, "failed: input/output error")) {
+        return true;
+    }
     // EFAULT from the kernel; no room in MPI_Bsend's buffer (pml ucx); a buffer that was freed or is too short
     // (UCX 1.18, ib_mlx5_log.c, and libibverbs' ibv_wc_status_str).
     return ends_with(line, "errno = 14") ||

@@ -20,6 +20,12 @@ static bool late_failure_is_ours(const Facts &facts)
            (line != nullptr || (pml_is(facts, "cm") && contains_any(lower(failure.what), {"send", "recv"})));
 }
 
+// What a component said while it started is no account of a failure that came later.
+static const LogLine *reason_for_failure(const Facts &facts, const Candidate &candidate)
+{
+    return facts.failure.step == Step::run ? nullptr : own_reason(candidate);
+}
+
 static Quote innermost_error(const Facts &facts)
 {
     if (const LogLine *late = gravest(facts.late_log)) {
@@ -27,7 +33,7 @@ static Quote innermost_error(const Facts &facts)
     }
     Quote best;
     for (const Candidate &candidate : facts.candidates) {
-        const LogLine *line = failure_lies_with(facts, candidate) ? own_reason(candidate) : nullptr;
+        const LogLine *line = failure_lies_with(facts, candidate) ? reason_for_failure(facts, candidate) : nullptr;
         if (line != nullptr && (!best || line->level > best.line->level)) {
             best = {&candidate, line};
         }
@@ -82,7 +88,7 @@ void cause_unknown(const Facts &facts, Diagnoses &out)
     for (const Candidate &candidate : facts.candidates) {
         if (failure_lies_with(facts, candidate)) {
             suspect = suspect != nullptr ? suspect : &candidate;
-            d.quote({&candidate, own_reason(candidate)});
+            d.quote({&candidate, reason_for_failure(facts, candidate)});
         }
     }
     for (const std::string &framework : Strings{"pml", "mtl", "btl"}) {

@@ -1,5 +1,5 @@
 // A file that the user did not write rules out what the job would otherwise use.
-#include "rules/rule.h"
+#include "rules/hardware.h"
 
 namespace doctor::rules {
 
@@ -28,9 +28,13 @@ void site_excludes_fast_path(const Facts &facts, Diagnoses &out)
         return setting.file.empty() && is_one_of(short_name(setting.name),
                                                  {"UCX_TLS", "UCX_NET_DEVICES", "opal_common_ucx_tls", "pml_ucx_tls"});
     });
-    if (pmls != nullptr && steering != nullptr && ucx != nullptr && ucx->fate == Fate::excluded && !failed(facts)) {
-        const Severity severity = std::max(cost_of_losing(facts, *ucx), cost_of_no_effect(facts, *steering, out));
-        Diagnosis &d = out.add(severity, label(*ucx)).at_depth(Depth::symptom).headline("ucx").job_wide();
+    // A fabric that lies idle for it is rdma-unused's.
+    if (pmls != nullptr && steering != nullptr && ucx != nullptr && ucx->fate == Fate::excluded && !failed(facts) &&
+        !find_idle_fabric(facts).is_missed) {
+        Diagnosis &d = out.add(cost_of_no_effect(facts, *steering, out), label(*ucx))
+                           .at_depth(Depth::symptom)
+                           .headline("ucx")
+                           .job_wide();
         d.with({{"name", short_name(steering->name)}, {"pml", winner_name(facts, "pml")}}).cite(steering).cite(pmls);
         Remedy &remedy = d.fix("use-ucx").mca("pml", "ucx");
         if (active_rdma_ports(facts).empty()) {
