@@ -26,6 +26,7 @@ public:
     }
 
     void miss_some() { is_whole_ = false; }
+    bool has_network() const { return network_.medium != Medium::none; }
 
     Route route() const
     {
@@ -115,7 +116,10 @@ void add_btls(Choice &choice, const Facts &facts)
             choice.add(btl.name, find_transport(Layer::btl, btl.name));
         }
     }
-    if (!heard_any) {
+    // If btl ofi is the only way out, it is presumably set up to carry messages, by a means that was not heard.
+    const bool mode_is_unheard =
+        started(find_candidate(facts, "btl", "ofi")) && variable_value(facts, "btl_ofi_mode").empty();
+    if (!heard_any || (mode_is_unheard && !choice.has_network())) {
         choice.miss_some();
     }
 }

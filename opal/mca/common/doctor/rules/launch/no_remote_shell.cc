@@ -5,7 +5,8 @@ namespace doctor::rules {
 
 void no_remote_shell(const Facts &facts, Diagnoses &out)
 {
-    if (!own_daemon_failed(facts) || facts.job.has_remote_shell) {
+    const bool wants_ssh = component_list(facts, "plm").allows("rsh") && find_mca(facts, "plm_rsh_agent") == nullptr;
+    if (!own_daemon_failed(facts) || facts.job.has_remote_shell || !wants_ssh) {
         return;
     }
     Diagnosis &d = out.add(Severity::error, "launcher").evidence("no-ssh");

@@ -89,6 +89,9 @@ void cause_unknown(const Facts &facts, Diagnoses &out)
         if (failure_lies_with(facts, candidate)) {
             suspect = suspect != nullptr ? suspect : &candidate;
             d.quote({&candidate, reason_for_failure(facts, candidate)});
+            if (!candidate.load_error.empty()) {
+                d.evidence("loader", {{"error", candidate.load_error}});
+            }
         }
     }
     for (const std::string &framework : Strings{"pml", "mtl", "btl"}) {

@@ -26,6 +26,14 @@ static bool is_usable_name(const Facts &facts, const std::string &framework, con
                                 !(framework == "btl" && name == "sm" && name != shm_btl_name(facts)));
 }
 
+// Open MPI complains of a name that it lacks, unless it never opens that list. So the job has it, seen or not.
+static bool was_accepted(const Facts &facts, const std::string &framework, const std::string &name)
+{
+    return facts.phase >= Phase::ready && framework != "mtl" && !component_list(facts, framework).excludes &&
+           exists_elsewhere(name) && find_candidate(facts, framework, name) == nullptr &&
+           !said_anywhere(facts, {"find-available:not-valid"});
+}
+
 static void judge_list(const Facts &facts, const Setting &setting, Diagnoses &out)
 {
     const std::string framework = short_name(setting.name);
@@ -36,7 +44,7 @@ static void judge_list(const Facts &facts, const Setting &setting, Diagnoses &ou
     for (const std::string &given : list.names) {
         // Some people separate names by blanks, colons or semicolons.
         for (const std::string &name : split(given, " :;")) {
-            const bool usable = is_usable_name(facts, framework, name);
+            const bool usable = is_usable_name(facts, framework, name) || was_accepted(facts, framework, name);
             const std::string better = usable ? name : meant_component(facts, framework, name);
             // Sites exclude what other builds have, and "^sm" of 4.1 means just what it says.
             if (list.excludes && name == given && (better.empty() || exists_elsewhere(name))) {
