@@ -43,14 +43,14 @@ AC_CONFIG_FILES([
 ])
 AC_OUTPUT
 
-eval "eval doctor_shown_plugindir=\\\"$doctor_plugindir\\\""
+eval "eval doctor_shown_folder=\\\"$doctor_loaderdir\\\""
 
 cat <<SUMMARY
 
 ompi-doctor $PACKAGE_VERSION
   For Open MPI:     $doctor_openmpi_version ($doctor_openmpi_origin)
   Installs under:   $prefix
-  Plugin folder:    $doctor_shown_plugindir
+  Plugin folder:    $doctor_shown_folder
   UCX's log:        $doctor_ucx
   libfabric's log:  $doctor_libfabric
   Unit tests:       $doctor_tests

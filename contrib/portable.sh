@@ -4,7 +4,8 @@
 #
 # The headers come from Debian's packages, which alone include Open MPI's internal ones, and the compiler from
 # conda-forge, which pairs it with an old glibc. Nothing is installed, and it does not need root.
-# PORTABLE_CACHE names a folder that keeps the downloads between runs. CXXFLAGS and DEBIAN_MIRROR are honoured.
+# PORTABLE_CACHE names a folder that keeps the downloads between runs. CXXFLAGS and DEBIAN_MIRROR are honoured,
+# and with CCACHE_DIR set it uses ccache.
 set -euo pipefail
 source=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 newest_glibc=2.28
@@ -72,7 +73,8 @@ build() {
     cd "$work/source"
     find ompi/mca -name '*.c' | sed 's/\.c$/.lo/' | xargs rm -f
     ./configure --prefix="/$name" --with-openmpi-headers="$cache/$1/openmpi" --disable-dependency-tracking \
-        CC="$tools-gcc" CXX="$tools-g++" CFLAGS=-O2 CXXFLAGS="${CXXFLAGS:--O2}" \
+        CC="${CCACHE_DIR:+ccache }$tools-gcc" CXX="${CCACHE_DIR:+ccache }$tools-g++" \
+        CFLAGS=-O2 CXXFLAGS="${CXXFLAGS:--O2}" \
         CPPFLAGS="-isystem $cache/trixie/common" LDFLAGS="-pthread -static-libstdc++ -static-libgcc -Wl,--as-needed"
     make -j"$(nproc)" install-strip STRIP="$tools-strip" DESTDIR="$work/stage"
 }

@@ -6,7 +6,7 @@ WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT
 chmod 755 "$WORK"
 mkdir "$WORK/results"
-unset OMPI_MCA_mca_base_component_path PMIX_MCA_mca_base_component_path
+unset OMPI_MCA_{,opal_}mca_base_component_path PMIX_MCA_mca_base_component_path
 export MAKEFLAGS
 MAKEFLAGS=-j$(nproc)
 
@@ -54,11 +54,12 @@ refuses() {
     says "$text"
 }
 
-# as_user CODE: runs shell code as nobody, with only PATH from here, into the file "out".
+# as_user CODE: runs shell code as nobody, with only PATH from here, into the file "out". ENTER may lead into another root.
+ENTER=()
 as_user() {
     [ -d home ] || install -d -o nobody home
     # shellcheck disable=SC2016 # for the inner shell
-    unshare --net --pid --fork --kill-child --mount-proc sh -c 'ip link set lo up && exec "$@"' - \
+    "${ENTER[@]}" unshare --net --pid --fork --kill-child --mount-proc sh -c 'ip link set lo up && exec "$@"' - \
         setpriv --reuid nobody --regid nogroup --clear-groups \
         env -i PATH="$PATH" HOME="$PWD/home" timeout 120 bash -ec "$1" >out 2>&1
 }
@@ -79,22 +80,31 @@ diagnoses() {
     sort out | diff stock -
 }
 
-# is_a_good_guest PLUGIN
-is_a_good_guest() {
+# needs_and_exports FILE LIBRARY SYMBOLS: beside libc, it needs just that library, and exports just those symbols.
+needs_and_exports() {
     readelf --dynamic "$1" >out
-    says '[libmpi.so.40]'
     never_says PATH
-    same "$(grep NEEDED out | grep -v 'libmpi\.so\.40\|ld-linux\|\[lib\(c\|dl\|pthread\)\.so')" ''
-    same "$(nm --dynamic --defined-only --just-symbols "$1" | xargs)" \
-        "$(echo mca_{backtrace,hook,mtl,pml}_doctor_component)"
+    same "$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' out | grep -v '^ld-linux\|^lib\(c\|dl\|pthread\)\.so')" "$2"
+    same "$(nm --dynamic --defined-only --just-symbols "$1" | xargs)" "$3"
+}
+
+# is_a_good_guest FOLDER: the loader there, and each plugin beside it.
+is_a_good_guest() {
+    local plugin
+    needs_and_exports "$1/mca_pml_doctor.so" '' "$(echo mca_{backtrace,hook,mtl,pml}_doctor_component)"
+    for plugin in "$1"/doctor-*/plugin_doctor.so; do needs_and_exports "$plugin" libmpi.so.40 ompi_doctor_attach; done
+}
+
+# conda_package NAME VERSION: puts it on PATH.
+conda_package() {
+    local prefix=$WORK/conda-$1-$2
+    [ -d "$prefix" ] || micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1=$2"
+    PATH=$prefix/bin:$PATH
 }
 
 # conda_openmpi VERSION: puts it on PATH.
 conda_openmpi() {
-    local prefix=$WORK/conda-$1
-    [ -d "$prefix" ] || micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-        "openmpi=$1"
-    PATH=$prefix/bin:$PATH
+    conda_package openmpi "$1"
     same "$(ompi_info --version | sed -n 1p)" "Open MPI v$1"
 }
 

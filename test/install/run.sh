@@ -7,12 +7,14 @@
 . "$TOP/test/install/source.sh"
 # shellcheck source=test/install/environment.sh
 . "$TOP/test/install/environment.sh"
+# shellcheck source=test/install/neighbours.sh
+. "$TOP/test/install/neighbours.sh"
 
 portable_builds() {
     CXXFLAGS=${CXXFLAGS:--O0} "$TOP/contrib/portable.sh"
     tar -xf ompi-doctor-*-linux-"$(uname -m)".tar.gz
-    is_a_good_guest ./*/lib/ompi-doctor/openmpi-4.1/mca_pml_doctor.so
-    is_a_good_guest ./*/lib/ompi-doctor/openmpi-5.0/mca_pml_doctor.so
+    is_a_good_guest ./*/lib/ompi-doctor
+    ls ./*/lib/ompi-doctor/doctor-{4.1,5.0}
     mv ./*.tar.gz "$WORK/portable.tar.gz"
     mv ompi-doctor-*/ "$WORK/portable"
 }
@@ -40,7 +42,11 @@ check portable_serves_conda
 check configure_refuses_conda
 check env_refuses_what_does_not_fit
 check env_keeps_the_sites_folders
-check env_follows_a_change_of_open_mpi
+check env_serves_every_open_mpi
+check env_leaves_other_mpis_alone
+check run_follows_the_program
+check site_file_serves_conda 4.1.6
+check site_file_serves_conda 5.0.11
 check modulefile_loads_and_unloads "$WORK/from-tarball"
 check modulefile_loads_and_unloads "$WORK/portable"
 summary install

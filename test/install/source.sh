@@ -26,7 +26,7 @@ hide() {
 
 # installed_diagnoses PREFIX
 installed_diagnoses() {
-    is_a_good_guest "$1"/lib/ompi-doctor/*/mca_pml_doctor.so
+    is_a_good_guest "$1/lib/ompi-doctor"
     diagnoses "eval \"\$('$1/bin/ompi_doctor' env)\""
 }
 
@@ -89,6 +89,9 @@ debug_layout_is_kept_apart() {
     unpack_dist source
     (configure_in source --prefix="$here/prefix" --with-openmpi-headers="$here/headers" && make install)
     refuses 'has them for Open MPI 4.1 with --enable-debug' prefix/bin/ompi_doctor env
+    OMPI_CC=gcc mpicc -o app "$TOP/test/lab/programs/app.c"
+    as_user "$JOB --mca mca_base_component_path SYSTEM_DEFAULT:$here/prefix/lib/ompi-doctor --mca pml_doctor_enable 1 ./app"
+    says 'stays off under this Open MPI 4.1'
 }
 
 configure_names_what_is_missing() {
@@ -113,6 +116,8 @@ configure_refuses_conda() {
     conda_openmpi 5.0.11
     unpack_dist source
     refuses 'this Open MPI has no internal headers' source/configure "${QUICK[@]}"
+    says contrib/portable.sh
+    says --with-openmpi-source
 }
 
 # outline_of_open_mpi FOLDER MAJOR MINOR

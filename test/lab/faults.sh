@@ -42,8 +42,8 @@ extra_component() {
     mkdir -p components
     cc -shared -fPIC -o "components/mca_${framework}_$name.so" -DFRAMEWORK="$framework" -DNAME="$name" \
         "$LAB/programs/component.c" "$@" || die "the component does not compile"
-    [[ $OMPI_MCA_mca_base_component_path == $W/* ]] ||
-        export OMPI_MCA_mca_base_component_path=$W/components:$OMPI_MCA_mca_base_component_path
+    [[ $OMPI_MCA_opal_mca_base_component_path == $W/* ]] ||
+        export OMPI_MCA_opal_mca_base_component_path=$W/components:$OMPI_MCA_opal_mca_base_component_path
 }
 
 # Placeholder /dev and /sys entries for an active Omni-Path port. They get the real libpsm2 past its check

@@ -7,10 +7,11 @@
 lean() { export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,$SHM_BTL OMPI_MCA_osc=sm; }
 lean_with_tcp() { lean && OMPI_MCA_btl+=,tcp; }
 
-plugin_file() { echo "${OMPI_MCA_mca_base_component_path%%:*}/mca_pml_doctor.so"; }
+loader_file() { echo "$(dirname "$(dirname "$(realpath "$(command -v ompi_doctor)")")")/lib/ompi-doctor/mca_pml_doctor.so"; }
+plugin_file() { echo "$(dirname "$(loader_file)")/doctor-$SERIES/plugin_doctor.so"; }
 
 # uninstall_in PATTERN: the ranks that match run as if the doctor were not installed.
-uninstall_in() { echo "[[ \$RANK != $1 ]] || export OMPI_MCA_mca_base_component_path=SYSTEM_DEFAULT" >per-rank; }
+uninstall_in() { echo "[[ \$RANK != $1 ]] || export OMPI_MCA_opal_mca_base_component_path=SYSTEM_DEFAULT" >per-rank; }
 
 # What each rank prints goes straight to log.0 without the doctor, and to log.1 with it.
 log_to_files() { in_each_rank "exec >$W/log.\${OMPI_MCA_pml_doctor_enable:-0} 2>&1"; }

@@ -33,7 +33,7 @@ builds() {
 }
 
 works_with_no_variable_set() {
-    is_a_good_guest "$prefix/lib/openmpi/mca_pml_doctor.so"
+    is_a_good_guest "$prefix/lib/openmpi"
     diagnoses :
     as_user 'ompi_info --param pml doctor --level 9'
     says pml_doctor_enable
@@ -73,7 +73,7 @@ builds_beside_the_tree() {
         CFLAGS=-O0 CXXFLAGS=-O0
     make install
     rm -rf src ompi opal
-    is_a_good_guest "$prefix/lib/openmpi/mca_pml_doctor.so"
+    is_a_good_guest "$prefix/lib/openmpi"
     diagnoses :
 }
 
@@ -96,10 +96,10 @@ is_left_out_without_its_dependencies() {
 a_configured_tree_is_enough() {
     copy_sources
     src/configure --with-openmpi-source="$WORK/configured" --enable-werror
-    make -C ompi/mca/common/doctor bridge/{open_mpi,series_4_1,series_5_0,variables}.lo
+    make -C ompi/mca/common/doctor bridge/{open_mpi,series_4_1,series_5_0,variables}.lo libdoctor_loader.la
     make -C ompi/mca/hook/doctor
     make -C ompi/mca/mtl/doctor
-    make -C ompi/mca/pml/doctor pml_doctor_component.lo
+    make -C ompi/mca/pml/doctor pml_doctor_{component,bidder}.lo
 }
 
 check builds

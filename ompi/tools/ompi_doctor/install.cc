@@ -9,10 +9,15 @@
 namespace doctor {
 namespace {
 
-const char *const path_variable = "OMPI_MCA_mca_base_component_path";
-const char *const pmix_variable = "PMIX_MCA_mca_base_component_path";
-// As config/doctor_openmpi.m4 names them: "4.1" or "5.0-debug" follows.
-const std::string plugin_folders = "/lib/ompi-doctor/openmpi-";
+// By its long name, which Open MPI reads first. 5.0's mpirun hands the short one to PMIx, which complains of each file,
+// and no value of PMIx's own variable suits every release of PMIx.
+const char *const path_variable = "OMPI_MCA_opal_mca_base_component_path";
+const char *const short_path_variable = "OMPI_MCA_mca_base_component_path";
+// As config/doctor_openmpi.m4 and the loader name them. "4.1" or "5.0-debug" follows the second.
+const char *const loader_folder = "/lib/ompi-doctor";
+const char *const plugin_folder_stem = "doctor-";
+const char *const other_open_mpi = "Load the module of such an Open MPI, or install one: openmpi from conda-forge, or "
+                                   "openmpi-bin on Debian";
 
 std::string real_path(const std::string &path)
 {
@@ -20,15 +25,27 @@ std::string real_path(const std::string &path)
     return realpath(path.c_str(), resolved) != nullptr ? resolved : "";
 }
 
-std::string variable(const char *name)
+// The loader in this tool's own prefix, which serves every Open MPI that has a plugin beside it.
+std::string own_folder()
 {
-    const char *value = getenv(name);
-    return value != nullptr ? value : "";
+    return dir_name(dir_name(real_path("/proc/self/exe"))) + loader_folder;
 }
 
-bool has_plugin(const std::string &folder)
+bool has_loader(const std::string &folder)
 {
     return Machine().status(folder + "/mca_pml_doctor.so").has_value();
+}
+
+// Such as "4.1" and "5.0-debug".
+Strings layouts_in(const std::string &folder)
+{
+    Strings layouts;
+    for (const std::string &name : has_loader(folder) ? Machine().list(folder) : Strings{}) {
+        if (starts_with(name, plugin_folder_stem) && Machine().status(folder + "/" + name + "/plugin_doctor.so")) {
+            layouts.push_back(between(name, plugin_folder_stem, "/"));
+        }
+    }
+    return layouts;
 }
 
 // The one beside the launcher, since another may come first on PATH.
@@ -40,8 +57,10 @@ std::string find_ompi_info(const std::string &launcher)
     if (!mpirun.empty()) {
         if (contains_any(base_name(real_path(mpirun)), {"hydra", "mpich"}) ||
             contains_any(output_of({mpirun, "--version"}), {"HYDRA", "Intel", "MPICH"})) {
-            throw std::runtime_error(mpirun +
-                                     " belongs to MPICH or a relative of it, and the doctor works only with Open MPI");
+            throw std::runtime_error(
+                mpirun +
+                " belongs to MPICH or a relative of it, and the doctor works only with Open MPI 4.1 and 5.0. " +
+                other_open_mpi);
         }
         for (const std::string &place : {mpirun, real_path(mpirun)}) {
             if (std::string beside = find_program(dir_name(place) + "/ompi_info"); !beside.empty()) {
@@ -51,7 +70,8 @@ std::string find_ompi_info(const std::string &launcher)
     }
     std::string ompi_info = find_program("ompi_info");
     if (ompi_info.empty()) {
-        throw std::runtime_error("there is no Open MPI on PATH (no ompi_info). Load its module first");
+        throw std::runtime_error(
+            std::string("there is no Open MPI on PATH (no ompi_info). The doctor needs 4.1 or 5.0. ") + other_open_mpi);
     }
     return ompi_info;
 }
@@ -61,27 +81,37 @@ std::string describe_layout(const std::string &layout)
     return ends_with(layout, "-debug") ? before(layout, "-") + " with --enable-debug" : layout;
 }
 
+std::string route_to_a_plugin(bool is_debug_build)
+{
+    const std::string from_source = "configure the doctor's source with --with-openmpi-source=DIR, where DIR is a "
+                                    "source tree of that release, configured as this Open MPI was";
+    return is_debug_build
+               ? "To get one, " + from_source + " (with --enable-debug)"
+               : "Use the doctor's portable tarball or conda package, which have both series; or " + from_source;
+}
+
+// Empty if Open MPI finds the doctor by itself, and this tool has none of its own that fits.
 std::string fitting_plugin_folder(const Install &install, bool is_debug_build)
 {
     const Strings numbers = split(install.version + ".0", ".");
     const std::string series = numbers[0] + "." + numbers[1];
+    const std::string layout = series + (is_debug_build ? "-debug" : "");
     const std::string theirs = "Open MPI " + install.version + " (" + install.ompi_info + ")";
     if (!is_one_of(series, {"4.1", "5.0"})) {
-        throw std::runtime_error("no plugin fits " + theirs + ": the doctor supports the series 4.1 and 5.0");
+        throw std::runtime_error("no plugin fits " + theirs + ": the doctor supports the series 4.1 and 5.0. " +
+                                 other_open_mpi);
     }
-    const std::string stem = dir_name(dir_name(real_path("/proc/self/exe"))) + plugin_folders;
-    std::string folder = stem + series + (is_debug_build ? "-debug" : "");
-    if (!has_plugin(folder)) {
-        Strings layouts;
-        for (const std::string &name : Machine().list(dir_name(stem))) {
-            if (has_plugin(dir_name(stem) + "/" + name)) {
-                layouts.push_back(describe_layout(between(name, base_name(stem), "/")));
-            }
-        }
-        throw std::runtime_error(
-            "no plugin fits " + theirs + (is_debug_build ? ", a debug build, whose layout differs" : "") + ". " +
-            dir_name(stem) + (layouts.empty() ? " has none" : " has them for Open MPI " + join(layouts, " and ")) +
-            ". Build the doctor against this Open MPI, with --with-openmpi-install or --with-openmpi-source");
+    std::string folder = own_folder();
+    Strings layouts = layouts_in(folder);
+    if (!has(layouts, layout) && has(layouts_in(install.component_folder), layout)) {
+        return "";
+    }
+    if (!has(layouts, layout)) {
+        std::transform(layouts.begin(), layouts.end(), layouts.begin(), describe_layout);
+        throw std::runtime_error("no plugin fits " + theirs +
+                                 (is_debug_build ? ", a debug build, whose layout differs" : "") + ". " + folder +
+                                 (layouts.empty() ? " has none" : " has them for Open MPI " + join(layouts, " and ")) +
+                                 ". " + route_to_a_plugin(is_debug_build));
     }
     if (contains(folder, ":")) {
         throw std::runtime_error("Open MPI cannot search " + folder + ", since it splits paths at \":\". Move the " +
@@ -90,20 +120,18 @@ std::string fitting_plugin_folder(const Install &install, bool is_debug_build)
     return folder;
 }
 
-// Empty if this Open MPI does not link a PMIx library.
-std::string pmix_plugin_folder(const Install &install)
+// What Open MPI would search without the doctor. By name, the defaults are right for every Open MPI.
+Strings searched_folders(const Install &install)
 {
-    const std::string libraries = output_of({install.ompi_info}, {{"LD_TRACE_LOADED_OBJECTS", "1"}});
-    const std::string library = real_path(between(between(libraries, "libpmix.so", "\n"), "=> ", " (0x"));
-    return library.empty() ? "" : dir_name(library) + "/pmix";
-}
-
-// Whether the variable holds what `env` would have put there, for this Open MPI or another.
-bool pmix_path_is_ours()
-{
-    const std::string value = variable(pmix_variable);
-    return base_name(value) == "pmix" && !contains(value, ":") &&
-           Machine().status(dir_name(value) + "/libpmix.so.2").has_value();
+    const char *exported = getenv(short_path_variable);
+    const std::string path = exported != nullptr ? exported : install.component_path;
+    Strings folders;
+    for (const std::string &folder : split(path, ":")) {
+        if (!ends_with(folder, loader_folder)) {
+            folders.push_back(folder);
+        }
+    }
+    return folders.empty() ? Strings{"SYSTEM_DEFAULT", "USER_DEFAULT"} : folders;
 }
 
 } // namespace
@@ -125,46 +153,31 @@ Install find_install(const std::string &launcher)
         throw std::runtime_error(install.ompi_info + " does not run, so this Open MPI is broken. Run it to see why");
     }
     if (contains(about, "option:dlopen:no")) {
-        throw std::runtime_error("Open MPI " + install.version + " (" + install.ompi_info +
-                                 ") was built with --disable-dlopen, and loads no plugin");
+        throw std::runtime_error(
+            "Open MPI " + install.version + " (" + install.ompi_info +
+            ") was built with --disable-dlopen, and loads no plugin. Rebuild it without that option, or "
+            "use openmpi from conda-forge or openmpi-bin on Debian");
     }
-    if (!has_plugin(install.component_folder)) {
-        install.plugin_folder = fitting_plugin_folder(install, contains(about, "option:debug:yes"));
-    }
+    install.plugin_folder = fitting_plugin_folder(install, contains(about, "option:debug:yes"));
     return install;
 }
 
 Dictionary plugin_variables(const Install &install)
 {
-    // By name, the defaults stay right when the shell moves on to another Open MPI.
-    Strings searched;
-    for (const std::string &folder :
-         split(install.component_path.empty() ? "SYSTEM_DEFAULT:USER_DEFAULT" : install.component_path, ":")) {
-        if (!contains(folder, plugin_folders)) {
-            searched.push_back(folder);
-        }
-    }
-    // Open MPI stops its scan at the first folder that does not exist, so the plugin's comes first.
-    if (!install.plugin_folder.empty()) {
-        searched.insert(searched.begin(), install.plugin_folder);
+    Strings searched = searched_folders(install);
+    if (const std::string ours = own_folder(); has_loader(ours) && !contains(ours, ":")) {
+        // Open MPI ends its search at the first folder that is missing. So ours comes late, since a container or
+        // another host may lack it, but before the user's, which seldom exists.
+        const auto ends_search = [&](const std::string &folder) {
+            const bool is_system = is_one_of(folder, {"SYSTEM_DEFAULT", "SYS_DEFAULT"});
+            const std::string path = is_system ? install.component_folder : folder;
+            return !path.empty() && !Machine().is_folder(path);
+        };
+        searched.insert(std::find_if(searched.begin(), searched.end(), ends_search), ours);
     } else if (!has(searched, "SYSTEM_DEFAULT") && !has(searched, install.component_folder)) {
         searched.insert(searched.begin(), "SYSTEM_DEFAULT");
     }
-    Dictionary variables = {{path_variable, join(searched, ":")}};
-
-    // 5.0's mpirun hands Open MPI's path to PMIx too, unless that has its own; PMIx then complains of each file.
-    if (!version_below(install.version, "5") && (getenv(pmix_variable) == nullptr || pmix_path_is_ours())) {
-        if (const std::string folder = pmix_plugin_folder(install); !folder.empty()) {
-            variables[pmix_variable] = folder;
-        }
-    }
-    return variables;
-}
-
-Strings stale_variables(const Install &install)
-{
-    const bool was_set_for_5 = contains(variable(path_variable), plugin_folders + "5") && pmix_path_is_ours();
-    return was_set_for_5 && version_below(install.version, "5") ? Strings{pmix_variable} : Strings{};
+    return {{path_variable, join(searched, ":")}};
 }
 
 } // namespace doctor

@@ -126,6 +126,7 @@ static int fault(void)
     return faults;
 }
 
+/* The loader comes first, and then the plugin. */
 static int protect_doctor(struct dl_phdr_info *file, size_t size, void *protection)
 {
     (void) size;
@@ -134,7 +135,8 @@ static int protect_doctor(struct dl_phdr_info *file, size_t size, void *protecti
         const size_t slack = segment->p_vaddr % (size_t) getpagesize();
         if (PT_LOAD == segment->p_type && 0 != (segment->p_flags & PF_X)) {
             return 0 == mprotect((char *) file->dlpi_addr + segment->p_vaddr - slack, segment->p_memsz + slack,
-                                 *(int *) protection);
+                                 *(int *) protection) &&
+                   NULL != strstr(file->dlpi_name, "plugin_doctor.so");
         }
     }
     return 0;

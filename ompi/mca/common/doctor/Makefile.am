@@ -5,6 +5,8 @@ AM_CFLAGS = $(DOCTOR_CFLAGS) $(DOCTOR_OMPI_CPPFLAGS) -idirafter $(srcdir)/bridge
 AM_CXXFLAGS = $(DOCTOR_CXXFLAGS)
 
 noinst_LTLIBRARIES = libdoctor_common.la
+include $(srcdir)/loader/loader.am
+
 libdoctor_common_la_SOURCES = \
     bridge/components.h \
     bridge/open_mpi.c \

@@ -1,4 +1,4 @@
-/* What the components tell the doctor. None of these lets an exception out. */
+/* What the components tell the plugin, through the loader. None of these lets an exception out. */
 #pragma once
 
 #include <stdbool.h>

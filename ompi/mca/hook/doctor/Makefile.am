@@ -1,4 +1,4 @@
-# Linked into the one shared object that pml/doctor builds.
+# Linked into the loader, which pml/doctor builds.
 include $(top_srcdir)/ompi/mca/common/doctor/component.am
 
 noinst_LTLIBRARIES = libdoctor_hook.la

@@ -1,37 +1,35 @@
 /* The way in. Hooks open before any transport does, and whatever list the user gives for the pml. */
 #include "bridge/components.h"
-#include "events.h"
 
 #include "ompi/mca/hook/hook.h"
 #include "opal/mca/backtrace/backtrace.h"
 
 static int hook_register(void)
 {
-    doctor_on_register("hook");
-    return OMPI_SUCCESS;
+    return DOCTOR_REGISTER("hook");
 }
 
 static int hook_open(void)
 {
-    return doctor_on_open() ? OMPI_SUCCESS : OMPI_ERR_NOT_AVAILABLE;
+    return doctor_loader_open() ? OMPI_SUCCESS : OMPI_ERR_NOT_AVAILABLE;
 }
 
 static int hook_close(void)
 {
-    doctor_on_close();
+    doctor_loader_close();
     return OMPI_SUCCESS;
 }
 
 static void init_bottom(int argc, char **argv, int requested, int *provided)
 {
     (void) argc, (void) argv, (void) requested, (void) provided;
-    doctor_on_init_end();
+    doctor_loader_init_end();
 }
 
 static void init_error(int argc, char **argv, int requested, int *provided)
 {
     (void) argc, (void) argv, (void) requested, (void) provided;
-    doctor_on_init_error();
+    doctor_loader_init_error();
 }
 
 DOCTOR_EXPORT ompi_hook_base_component_t mca_hook_doctor_component = {
@@ -42,11 +40,11 @@ DOCTOR_EXPORT ompi_hook_base_component_t mca_hook_doctor_component = {
     .hookm_mpi_init_error = init_error,
 };
 
-/* Installed for 5.0 only, whose hooks open after the launcher has been reached. Declining here keeps the
+/* On 5.0, hooks open only after the launcher has been reached. Declining here keeps the
  * doctor out of that framework's list, so the stock backtrace stays. */
 static int backtrace_register(void)
 {
-    doctor_on_register("backtrace");
+    (void) DOCTOR_REGISTER("backtrace");
     return OMPI_ERR_NOT_AVAILABLE;
 }
 

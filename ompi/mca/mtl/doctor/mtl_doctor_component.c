@@ -1,16 +1,14 @@
-/* mtl_doctor is queried with the other mtls and always declines: that selection would accept any bid. */
+/* The entry that Open MPI finds by itself. It only registers the variables. */
 #include "bridge/components.h"
-#include "events.h"
 
 #include "ompi/mca/mtl/mtl.h"
 
 static int mtl_register(void)
 {
-    doctor_on_register("mtl");
-    return OMPI_SUCCESS;
+    return DOCTOR_REGISTER("mtl");
 }
 
-/* pml cm must still find no mtl where there is no real one, so the hook appends the bidder only beside others. */
+/* pml cm must still find no mtl where there is no real one, so the plugin appends the bidder only beside others. */
 static int mtl_open(void)
 {
     return OMPI_ERR_NOT_AVAILABLE;
@@ -20,18 +18,3 @@ DOCTOR_EXPORT mca_mtl_base_component_t mca_mtl_doctor_component = {
     .mtl_version = {MCA_MTL_BASE_VERSION_2_0_0, DOCTOR_COMPONENT_NAME, .mca_register_component_params = mtl_register,
                     .mca_open_component = mtl_open},
 };
-
-static int decline(mca_base_module_t **module, int *priority)
-{
-    *module = NULL;
-    *priority = 0;
-    return OMPI_ERR_NOT_AVAILABLE;
-}
-
-const mca_base_component_t *doctor_mtl_bidder(void)
-{
-    static mca_mtl_base_component_t bidder = {
-        .mtl_version = {MCA_MTL_BASE_VERSION_2_0_0, DOCTOR_COMPONENT_NAME, .mca_query_component = decline},
-    };
-    return &bidder.mtl_version;
-}

@@ -1,22 +1,34 @@
-# One shared object holds all state. It appears under the other components' names as links.
+# Links the loader, which appears under the other components' names as links, and the plugin for one series.
 include $(top_srcdir)/ompi/mca/common/doctor/component.am
 
 # Both are empty, except inside Open MPI's tree.
 SUBDIRS = $(DOCTOR_PARTS) $(DOCTOR_TOOL)
 DIST_SUBDIRS = $(DOCTOR_TOOL)
 
-doctor_plugin_LTLIBRARIES = mca_pml_doctor.la
-mca_pml_doctor_la_SOURCES = pml_doctor_component.c
+# nodelete: variables and saved pointers outlive the components.
+AM_LDFLAGS = -module -avoid-version -pthread \
+    -Wl,--version-script=$(srcdir)/exports.map -Wl,--gc-sections -Wl,-z,nodelete
+
+doctor_loader_LTLIBRARIES = mca_pml_doctor.la
+mca_pml_doctor_la_SOURCES = pml_doctor.h pml_doctor_component.c
 mca_pml_doctor_la_LIBADD = \
     $(top_builddir)/ompi/mca/hook/doctor/libdoctor_hook.la \
     $(top_builddir)/ompi/mca/mtl/doctor/libdoctor_mtl.la \
+    $(top_builddir)/ompi/mca/common/doctor/libdoctor_loader.la
+mca_pml_doctor_la_LDFLAGS = $(AM_LDFLAGS) -Wl,--push-state,--as-needed,-ldl,--pop-state
+EXTRA_mca_pml_doctor_la_DEPENDENCIES = exports.map
+
+doctor_plugindir = $(doctor_loaderdir)/doctor-$(DOCTOR_LAYOUT)
+doctor_plugin_LTLIBRARIES = plugin_doctor.la
+plugin_doctor_la_SOURCES = pml_doctor.h pml_doctor_bidder.c
+plugin_doctor_la_LIBADD = \
+    $(top_builddir)/ompi/mca/mtl/doctor/libdoctor_mtl_bidder.la \
     $(top_builddir)/ompi/mca/common/doctor/libdoctor_common.la \
     $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la
-# nodelete: variables and saved pointers outlive the components.
-mca_pml_doctor_la_LDFLAGS = -module -avoid-version -pthread \
-    -Wl,--version-script=$(srcdir)/exports.map -Wl,--gc-sections -Wl,-z,nodelete -Wl,-z,now \
+plugin_doctor_la_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,now \
     $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--as-needed,-ldl,--no-as-needed,./empty-libmpi.so,--pop-state
-EXTRA_mca_pml_doctor_la_DEPENDENCIES = exports.map empty-libmpi.so
+EXTRA_plugin_doctor_la_DEPENDENCIES = exports.map empty-libmpi.so
+
 EXTRA_DIST = exports.map
 CLEANFILES = empty-libmpi.so
 
@@ -25,12 +37,12 @@ CLEANFILES = empty-libmpi.so
 empty-libmpi.so:
 	$(AM_V_GEN)$(CC) -shared -nostdlib -Wl,-soname,lib$(DOCTOR_LIBMPI_NAME).so.40 -o $@ -x c /dev/null
 
-# On 4.1 the hook is early enough, and mpirun would load a backtrace component too.
 install-data-hook:
-	cd "$(DESTDIR)$(doctor_plugindir)" && rm -f mca_pml_doctor.la && \
-	for name in hook mtl `test $(DOCTOR_SERIES) = 4.1 || echo backtrace`; do \
+	cd "$(DESTDIR)$(doctor_loaderdir)" && rm -f mca_pml_doctor.la doctor-$(DOCTOR_LAYOUT)/plugin_doctor.la && \
+	for name in hook mtl backtrace; do \
 	    rm -f mca_$${name}_doctor.so && $(LN_S) mca_pml_doctor.so mca_$${name}_doctor.so || exit 1; \
 	done
 
 uninstall-hook:
-	for name in pml hook mtl backtrace; do rm -f "$(DESTDIR)$(doctor_plugindir)/mca_$${name}_doctor.so"; done
+	rm -f "$(DESTDIR)$(doctor_plugindir)/plugin_doctor.so"
+	for name in pml hook mtl backtrace; do rm -f "$(DESTDIR)$(doctor_loaderdir)/mca_$${name}_doctor.so"; done

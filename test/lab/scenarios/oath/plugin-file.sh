@@ -1,5 +1,5 @@
 #!/bin/bash
-# The plugin needs only libc and libmpi, has no rpath, and exports only its components.
+# The plugin needs only libc and libmpi, has no rpath, and exports only its entry.
 # shellcheck source=test/lab/oath.sh
 . "$(dirname "$0")/../../oath.sh"
 
@@ -10,9 +10,9 @@ others=$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' out | grep -Ev '^(lib(mpi|c|dl|p
 [ -z "$others" ] || die "it needs $others"
 
 nm --dynamic --defined-only "$(plugin_file)" >out
-expect_lines 4 _doctor_component
-[ "$(wc -l <out)" = 4 ] || die "it exports more than its components"
+expect_output ompi_doctor_attach
+[ "$(wc -l <out)" = 1 ] || die "it exports more than its entry"
 
-# Every rank pays for each of these, even with the doctor disabled. libstdc++'s locales alone would bring 1,000.
+# Every rank pays for each of these, with the doctor enabled. libstdc++'s locales alone would bring 1,000.
 relocations=$(readelf --relocs --wide "$(plugin_file)" | grep -c ' R_')
 [ "$relocations" -le 1600 ] || die "the loader has $relocations relocations to do"

@@ -1,4 +1,4 @@
-/* The doctor's MCA variables. */
+/* The doctor's MCA variables. loader/variables.c defines them, and variables.c here reaches them from the plugin. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,0 +1,148 @@
+#include "loader/loader.h"
+
+#include "loader/opal.h"
+#include "loader/plugin.h"
+#include "loader/variables.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct doctor_plugin *plugin;
+
+/* `ompi_doctor env` sets the component path by its long name, which hides the usual one. A user who sets that later
+ * must not lose those folders. */
+static void add_users_component_folders(void)
+{
+    const char *usual = getenv("OMPI_MCA_mca_base_component_path");
+    const char *ours = getenv("OMPI_MCA_opal_mca_base_component_path");
+    if (NULL != usual && NULL != ours && '\0' != usual[strspn(usual, ":")]) {
+        doctor_opal.add_component_folders(usual);
+    }
+}
+
+static bool is_first_rank(void)
+{
+    const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        const char *rank = getenv(names[i]);
+        if (NULL != rank) {
+            return 0 == strcmp(rank, "0");
+        }
+    }
+    return true;
+}
+
+/* If nothing reads standard error any more, the write must not end the process. */
+static void write_to_stderr(const char *line)
+{
+    sigset_t broken_pipe;
+    sigset_t before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    if (write(STDERR_FILENO, line, strlen(line)) < 0 && EPIPE == errno && 0 == sigismember(&before, SIGPIPE)) {
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void say_why_no_plugin(const char *ending)
+{
+    static bool was_said;
+    if (!was_said && is_first_rank()) {
+        char line[640];
+        snprintf(line, sizeof line, "Open MPI doctor: %s%s\n", doctor_why_no_plugin(), ending);
+        write_to_stderr(line);
+    }
+    was_said = true;
+}
+
+/* Before 5.0 the hook is early enough, and the launcher, which has no libmpi, loads backtrace components too. */
+static bool starts_from_backtrace(void)
+{
+    return strtol(doctor_libmpi_version(), NULL, 10) >= 5;
+}
+
+/* Open MPI registers three more variables for each component that stays. */
+static bool stays_while_disabled(const char *framework)
+{
+    if (0 == strcmp(framework, "backtrace")) {
+        return false;
+    }
+    if (0 == strcmp(framework, "hook")) {
+        /* Open MPI fails if a list names a component that has declined. */
+        return doctor_opal_has_value("hook");
+    }
+    if (!doctor_opal_runs_a_job()) {
+        /* For ompi_info or MPI_T to list. */
+        doctor_register_variables();
+    }
+    return true;
+}
+
+bool doctor_loader_register(const char *framework, const void *caller)
+{
+    if (!doctor_meet_opal(caller)) {
+        return false;
+    }
+    if (doctor_register_essential_variables()) {
+        add_users_component_folders();
+    }
+    if (!doctor_needs_plugin()) {
+        return stays_while_disabled(framework);
+    }
+    if (0 == strcmp(framework, "backtrace") && !starts_from_backtrace()) {
+        return false;
+    }
+    doctor_register_variables();
+    plugin = doctor_load_plugin();
+    if (NULL != plugin) {
+        plugin->on_register(framework);
+    } else if (0 == strcmp(framework, "pml")) {
+        /* For ompi_info, which opens no hook. */
+        say_why_no_plugin(".");
+    }
+    return true;
+}
+
+bool doctor_loader_open(void)
+{
+    if (!doctor_is_enabled()) {
+        return false;
+    }
+    if (NULL != plugin) {
+        return plugin->on_open();
+    }
+    const char *expect = doctor_register_variables()->expect;
+    if (NULL != expect && '\0' != expect[0]) {
+        say_why_no_plugin(", and pml_doctor_expect cannot be judged: stopping.");
+        _exit(1);
+    }
+    say_why_no_plugin(".");
+    return false;
+}
+
+void doctor_loader_init_end(void)
+{
+    if (NULL != plugin) {
+        plugin->on_init_end();
+    }
+}
+
+void doctor_loader_init_error(void)
+{
+    if (NULL != plugin) {
+        plugin->on_init_error();
+    }
+}
+
+void doctor_loader_close(void)
+{
+    if (NULL != plugin) {
+        plugin->on_close();
+    }
+}

@@ -1,0 +1,100 @@
+#include "loader/plugin.h"
+
+#include "loader/opal.h"
+#include "version.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#define TEXT_OF(name) #name
+#define SONAME_OF(name) "lib" TEXT_OF(name) ".so.40"
+#define DOCTOR_LIBMPI SONAME_OF(DOCTOR_LIBMPI_NAME)
+
+static char why_no_plugin[512];
+
+static void read_libmpi_version(char *version)
+{
+    /* The name that a plugin needs. Unless it is loaded, and is our caller's, a plugin would bring another. */
+    void *libmpi = dlopen(DOCTOR_LIBMPI, RTLD_LAZY | RTLD_NOLOAD);
+    if (NULL != libmpi && dlsym(libmpi, "mca_base_var_register") == (void *) doctor_opal.register_variable) {
+        int (*get_version)(char *, int *) = dlsym(libmpi, "PMPI_Get_library_version");
+        char text[8192] = "";
+        int length = 0;
+        if (NULL != get_version && 0 == get_version(text, &length)) {
+            sscanf(text, "Open MPI v%31[^, ]", version);
+        }
+    }
+    if (NULL != libmpi) {
+        dlclose(libmpi);
+    }
+    dlerror();
+}
+
+const char *doctor_libmpi_version(void)
+{
+    static char version[32];
+    if ('\0' == version[0]) {
+        read_libmpi_version(version);
+    }
+    return version;
+}
+
+/* As config/ names the folders: doctor-4.1, or doctor-5.0-debug. */
+static bool name_plugin(char *path, size_t room, const char *version, bool is_debug_build)
+{
+    const char *loader = doctor_file_at(why_no_plugin);
+    const char *last_slash = NULL != loader ? strrchr(loader, '/') : NULL;
+    const char *dot = strchr(version, '.');
+    if (NULL == last_slash || NULL == dot) {
+        return false;
+    }
+    const int series_length = (int) (dot + 1 + strspn(dot + 1, "0123456789") - version);
+    return snprintf(path, room, "%.*s/doctor-%.*s%s/plugin_doctor.so", (int) (last_slash - loader), loader,
+                    series_length, version, is_debug_build ? "-debug" : "") < (int) room;
+}
+
+static const struct doctor_plugin *attach(const char *path, const char **problem)
+{
+    static const struct doctor_loader loader = {doctor_register_variables, doctor_is_enabled, doctor_take_bad_values,
+                                                doctor_set_result};
+    /* Bound at once, a plugin that lacks a symbol fails here and not in the middle of the job. */
+    void *file = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    __typeof__(ompi_doctor_attach) *entry = NULL != file ? dlsym(file, "ompi_doctor_attach") : NULL;
+    const char *error = dlerror();
+    *problem = NULL != error ? error : "it belongs to another release of the doctor";
+    return NULL != entry ? entry(DOCTOR_VERSION, &loader) : NULL;
+}
+
+static const struct doctor_plugin *load_fitting_plugin(void)
+{
+    const char *version = doctor_libmpi_version();
+    const bool is_debug_build = doctor_opal_is_debug_build();
+    const char *problem = "it has no " DOCTOR_LIBMPI " of a known version";
+    const struct doctor_plugin *plugin = NULL;
+    char path[PATH_MAX];
+    if (name_plugin(path, sizeof path, version, is_debug_build)) {
+        plugin = attach(path, &problem);
+    }
+    if (NULL == plugin) {
+        snprintf(why_no_plugin, sizeof why_no_plugin,
+                 "no plugin fits (%.400s), so it stays off under this %sOpen MPI%s%s", problem,
+                 is_debug_build ? "debug build of " : "", '\0' != version[0] ? " " : "", version);
+    }
+    return plugin;
+}
+
+const struct doctor_plugin *doctor_load_plugin(void)
+{
+    static const struct doctor_plugin *plugin;
+    if (NULL == plugin && '\0' == why_no_plugin[0]) {
+        plugin = load_fitting_plugin();
+    }
+    return plugin;
+}
+
+const char *doctor_why_no_plugin(void)
+{
+    return why_no_plugin;
+}
