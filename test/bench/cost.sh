@@ -1,38 +1,16 @@
 #!/bin/bash
-# cost.sh [SECONDS [SETUP:RANKS...]]: what the doctor on PATH costs a healthy job, as the tables of docs/cost.md.
-# Each round times every variant once, in rotating order. A row ends when its intervals are clear of the limits,
-# or after that many seconds (default 600); 0 gives the counts alone. Naming rows, as lean:32, leaves out the rest.
-# Fails if a limit is passed. Needs root, valgrind, strace and PMIx's headers.
-# shellcheck source=test/lab/oath.sh
-. "$(dirname "$0")/../lab/oath.sh"
+# cost.sh [ROUNDS [SETUP:RANKS...]]: what the doctor on PATH costs a healthy job, as the tables of docs/cost.md.
+# Each of the rounds (default 200) times every variant once, in rotating order; 0 gives the counts alone. Naming rows,
+# as lean:32, leaves out the rest. Fails if a limit is passed. Needs root, valgrind, strace and PMIx's headers.
+# shellcheck source=test/bench/jobs.sh
+. "$(dirname "$0")/jobs.sh"
 
-seconds=${1:-600}
+rounds=${1:-200}
 rows=("${@:2}")
-[[ "$seconds ${rows[*]}" =~ ^[0-9]+(\ (lean|ucx|defaults):[1-9][0-9]*)*\ ?$ ]] ||
-    die "usage: cost.sh [SECONDS [{lean|ucx|defaults}:RANKS...]]"
-LIMIT=300
-init=$(program ../../bench/init.c)
+[[ "$rounds ${rows[*]}" =~ ^(0|[1-9][0-9]*)(\ (lean|ucx|defaults):[1-9][0-9]*)*\ ?$ ]] ||
+    die "usage: cost.sh [ROUNDS [{lean|ucx|defaults}:RANKS...]]"
 failures=0
-
-absent="OMPI_MCA_mca_base_component_path=${OMPI_MCA_mca_base_component_path#*:}"
-# MPI_Init may take a minute under valgrind. On 4.1 the defaults draw a true warning, and this is about silent jobs.
-enabled="$(printf 'OMPI_MCA_pml_doctor_%s ' enable=1 timeout=3600 ignore=network-wins-on-one-host)"
-declare -A variants=([absent]=$absent [disabled]=OMPI_MCA_pml_doctor_enable=0 [enabled]=$enabled
-    [verbose]="$absent $(printf 'OMPI_MCA_%s_verbose=100 ' {pml,mtl,btl,bml,osc,coll}_base opal_common_ucx)
-               UCX_LOG_LEVEL=debug FI_LOG_LEVEL=debug")
-declare -A limits=([disabled]=1.03 [enabled]=1.10)
-declare -A setups=([lean]="--mca pml ob1 --mca btl self,$SHM_BTL --mca osc sm" [defaults]=""
-    [ucx]="--mca pml ucx --mca opal_common_ucx_tls any --mca opal_common_ucx_devices any"
-    [tcp]="--mca pml ob1 --mca btl self,$SHM_BTL,tcp --mca osc sm")
-
-# job SETUP RANKS VARIANT [TOOL...]: the tool runs rank $TOOL_RANK, or rank 0.
-job() {
-    echo "export ${variants[$3]//$'\n'/}; [ \$RANK != ${TOOL_RANK:-0} ] || set -- ${*:4} \"\$@\"" >per-rank
-    # shellcheck disable=SC2086 # a set-up is several words
-    attempt mpirun --oversubscribe --bind-to none "${HOSTS[@]}" -np "$2" ${setups[$1]} "$RANK" "$init"
-    expect_status 0
-    expect_silence
-}
+declare -A limits=([disabled]=1.02 [enabled]=1.06)
 
 mean_of_ranks() { grep -aE '^BENCH [0-9.]+ [0-9]+$' out | awk -v n="$1" '{ sum += $n } END { print sum / NR }'; }
 
@@ -58,33 +36,22 @@ row() {
 # ratio VARIANT: prints the median of its rounds' ratios, and the interval.
 ratio() { paste "times.$1" times.absent | awk 'NF == 2 { print $1 / $2 }' | median; }
 
-is_settled() {
-    local variant low high
-    for variant in "${!limits[@]}"; do
-        read -r _ low high < <(ratio "$variant")
-        awk "BEGIN { exit !($high <= ${limits[$variant]} || $low > ${limits[$variant]}) }" || return 1
-    done
-}
-
 # time_row SETUP RANKS
 time_row() {
-    local order=(absent disabled enabled verbose) round=0 end=$((SECONDS + seconds)) variant middle low high
+    local order=(absent disabled enabled verbose) round variant middle low high
     rm -f times.*
-    until [ $round -ge 20 ] && { [ $SECONDS -ge $end ] || is_settled; }; do
-        # The verbose logs are there for comparison and have no limit, so the first rounds are enough for them.
-        for _ in $(seq 20); do
-            for variant in "${order[@]}"; do
-                [ "$variant" != verbose ] || [ $(($2 == 2 && round < 100)) = 1 ] || continue
-                job "$1" "$2" "$variant"
-                mean_of_ranks 2 >>"times.$variant"
-                [ "$variant" != verbose ] || lines=$(grep -acEv '^(BENCH|$)' out)
-            done
-            order=("${order[@]:1}" "${order[0]}")
-            round=$((round + 1))
+    for ((round = 0; round < rounds; round++)); do
+        for variant in "${order[@]}"; do
+            # The verbose logs are there for comparison and have no limit, so the first rounds are enough for them.
+            [ "$variant" != verbose ] || [ $(($2 == 2 && round < 100)) = 1 ] || continue
+            job "$1" "$2" "$variant"
+            mean_of_ranks 2 >>"times.$variant"
+            [ "$variant" != verbose ] || lines=$(grep -acEv '^(BENCH|$)' out)
         done
+        order=("${order[@]:1}" "${order[0]}")
     done
     read -r middle _ < <(median <times.absent)
-    printf '| %s | %s | %s | %.1f ms |' "$1" "$2" "$round" "$middle"
+    printf '| %s | %s | %s | %.1f ms |' "$1" "$2" "$rounds" "$middle"
     for variant in disabled enabled verbose; do
         [ -f times.$variant ] || { printf ' |' && continue; }
         read -r middle low high < <(ratio $variant)
@@ -94,22 +61,14 @@ time_row() {
     echo
 }
 
-# Each of these sets count[VARIANT...] from one job.
-declare -A count
-count_instructions() {
-    job "$1" 2 "$2" valgrind -q --tool=callgrind --separate-threads=yes "--callgrind-out-file=$W/calls"
-    count[$2 init $1]=$(sed -n 's/^totals: //p' calls.1-01)
-    count[$2 $1]=$(sed -n 's/^totals: //p' calls.2-01)
-    [ -z "${LAB_KEEP:-}" ] || cp calls.1-01 "$LAB_KEEP/callgrind.$1.$2"
-}
-
+# As count_instructions, each of these sets count[VARIANT...].
 count_calls() {
     job tcp 4 "$1" strace -ff -o "$W/trace.$1"
     cat "trace.$1".* >trace
     count[$1 calls]=$(grep -cEv '^(futex|p?poll|epoll_p?wait|sched_yield|(clock_)?nanosleep|\+\+\+)' trace)
     count[$1 files]=$(grep -cE '^open(at)?\(' trace)
     # The plugin's own folder is listed by Open MPI, as every folder of components is.
-    count[$1 scans]=$(grep -E '^open.*O_DIRECTORY' trace | grep -cEv "\"(/proc|/sys|/dev|$W|$(dirname "$(plugin_file)"))")
+    count[$1 scans]=$(grep -E '^open.*O_DIRECTORY' trace | grep -cEv "\"(/proc|/sys|/dev|$W|$(dirname "$(loader_file)"))")
     [ -z "${LAB_KEEP:-}" ] || cp trace "$LAB_KEEP/strace.$1"
 }
 
@@ -130,12 +89,10 @@ count_memory() {
     count[$1 memory]=${middle%.*}
 }
 
-added() { echo $((${count[${2:-enabled} $1]} - ${count[absent $1]})); }
-
 upstream_defaults
 echo "Open MPI $VERSION, $(nproc) cores, load $(cut -d' ' -f1 /proc/loadavg)"
-if [ "$seconds" != 0 ]; then
-    printf '\n| Set-up | Ranks | Rounds | MPI_Init without the plugin | Disabled, limit 1.03 | Enabled, limit 1.10 '
+if [ "$rounds" != 0 ]; then
+    printf '\n| Set-up | Ranks | Rounds | MPI_Init without the plugin | Disabled, limit 1.02 | Enabled, limit 1.06 '
     printf '| Stock verbose logs instead |\n|---|---|---|---|---|---|---|\n'
     [ $# -gt 1 ] || rows=({lean,ucx,defaults}:{2,32})
     for name in "${rows[@]}"; do time_row "${name%:*}" "${name#*:}"; done
@@ -157,8 +114,8 @@ row 'Private memory per rank' "$(added memory)" ' KiB' 1024
 row 'Private memory per rank, disabled' "$(added memory disabled)" ' KiB'
 row 'Files opened' "$(added files)" '' 25
 row 'Folders listed outside /proc, /sys and /dev' "$(added scans)" '' 0
-row "Instructions in MPI_Init, lean (${count[absent init lean]})" "$(added 'init lean')" ''
-row 'Instructions in MPI_Init, lean, disabled' "$(added 'init lean' disabled)" ''
+row "Instructions in MPI_Init, lean (${count[absent init lean]})" "$(added 'init lean')" '' "$MOST_ENABLED"
+row 'Instructions in MPI_Init, lean, disabled' "$(added 'init lean' disabled)" '' "$MOST_DISABLED"
 row "Instructions in MPI_Init, ucx (${count[absent init ucx]})" "$(added 'init ucx')" ''
 row "System calls, waits aside (${count[absent calls]})" "$(added calls)" ''
 row 'System calls, disabled' "$(added calls disabled)" ''

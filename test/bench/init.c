@@ -1,10 +1,12 @@
 /* Prints how long MPI_Init took and the private memory after it. Under callgrind, it dumps the counts for
  * MPI_Init and for 1,000 sends and receives. These go to the rank itself, so that no count depends on timing. */
+#define _GNU_SOURCE
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 #include <valgrind/callgrind.h>
 
 static double milliseconds(void)
@@ -38,9 +40,29 @@ static void send_and_receive(int rank)
     }
 }
 
+/* libc's getenv takes a slower path if the name or an entry lies near the end of a page. That chance would move the
+ * count by 200,000, so these two keep both away from there. */
+char *getenv(const char *name)
+{
+    _Alignas(256) char aligned[256];
+    const size_t size = strlen(name) + 1;
+    return secure_getenv(size <= sizeof aligned ? memcpy(aligned, name, size) : name);
+}
+
+static void align_environment(void)
+{
+    for (char **entry = environ; NULL != *entry; entry++) {
+        const size_t size = strlen(*entry) + 1;
+        *entry = memcpy(aligned_alloc(4096, (size + 4095) / 4096 * 4096), *entry, size);
+    }
+}
+
 int main(int argc, char **argv)
 {
     int rank = 0;
+    if (RUNNING_ON_VALGRIND) {
+        align_environment();
+    }
     const double start = milliseconds();
     CALLGRIND_ZERO_STATS;
     MPI_Init(&argc, &argv);
