@@ -57,8 +57,40 @@ void limits_give_an_error_and_leave_nothing(void ** /*state*/)
 
 void a_job_or_user_name_cannot_leave_the_folder(void ** /*state*/)
 {
-    assert_text(expand_folder("/r/%u/%j/%%j/%x", "../../etc", ".."), "/r/_./_._.._etc/%j/%x");
+    assert_text(expand_folder("/r/%u/%j/%%j", "../../etc", ".."), "/r/_./_._.._etc/%j");
     assert_text(file_name_part("a b\n$c"), "a_b__c");
+}
+
+void a_folder_is_read_as_a_shell_would(void ** /*state*/)
+{
+    setenv("HOME", "/home/%u", 1);
+    const std::pair<const char *, const char *> cases[] = {{"~", "/home/%u"},
+                                                           {"'~/r'", "/home/%u/r"},
+                                                           {"$HOME/r", "/home/%u/r"},
+                                                           {"\"${HOME}\"r", "/home/%ur"},
+                                                           {"r # why $NOT", "r"},
+                                                           {"r\t// why", "r"},
+                                                           {"r; ", "r"},
+                                                           {" r\r", "r"},
+                                                           {"\"a # b\" # c", "a # b"},
+                                                           {"\u201ca b\u201d", "a b"},
+                                                           {"a\\ b  c", "a b  c"},
+                                                           {"//a#b/~c", "//a#b/~c"},
+                                                           {"# none", ""}};
+    for (const auto &[pattern, folder_name] : cases) {
+        assert_text(expand_folder(pattern, "job", "user"), folder_name);
+        assert_text(folder_flaw(pattern), "");
+    }
+}
+
+void a_folder_that_cannot_be_understood_is_refused(void ** /*state*/)
+{
+    unsetenv("NOT_SET");
+    for (const char *pattern :
+         {"$NOT_SET/r", "${HOME", "${HOME:-x}", "$(pwd)/r", "`pwd`", "~user/r", "'r", "r/%h", "a\rb"}) {
+        assert_text(expand_folder(pattern, "job", "user"), "");
+        assert_false(folder_flaw(pattern).empty());
+    }
 }
 
 } // namespace
@@ -72,6 +104,8 @@ int main()
                                         remove_folder),
         cmocka_unit_test_setup_teardown(a_file_is_never_replaced, make_folder, remove_folder),
         cmocka_unit_test_setup_teardown(limits_give_an_error_and_leave_nothing, make_folder, remove_folder),
-        cmocka_unit_test(a_job_or_user_name_cannot_leave_the_folder)};
+        cmocka_unit_test(a_job_or_user_name_cannot_leave_the_folder),
+        cmocka_unit_test(a_folder_is_read_as_a_shell_would),
+        cmocka_unit_test(a_folder_that_cannot_be_understood_is_refused)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

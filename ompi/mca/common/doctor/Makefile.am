@@ -21,29 +21,64 @@ libdoctor_common_la_SOURCES = \
     events.h \
     first_facts.cc \
     first_facts.h \
-    session.cc \
-    session.h \
-    speak/bounded.cc \
-    speak/bounded.h \
+    guest/call_stack.cc \
+    guest/call_stack.h \
+    guest/clock.cc \
+    guest/clock.h \
+    guest/descriptors.cc \
+    guest/descriptors.h \
+    guest/errand.cc \
+    guest/errand.h \
+    guest/faults.cc \
+    guest/faults.h \
+    guest/filter.h \
+    guest/memory.cc \
+    guest/memory.h \
+    guest/standard_error.cc \
+    guest/standard_error.h \
+    guest/standby.cc \
+    guest/standby.h \
+    journal/exchange.cc \
+    journal/exchange.h \
+    journal/journal.cc \
+    journal/journal.h \
+    journal/options.h \
+    journal/place.h \
+    journal/registry.cc \
+    journal/registry.h \
+    speak/allowance.h \
     speak/crash.cc \
     speak/crash.h \
+    speak/crash_template.cc \
+    speak/crash_template.h \
     speak/deliver.cc \
     speak/deliver.h \
     speak/election.cc \
     speak/election.h \
     speak/examine.cc \
     speak/examine.h \
+    speak/gather.cc \
+    speak/gather.h \
+    speak/notices.cc \
+    speak/notices.h \
+    speak/results.cc \
+    speak/results.h \
     speak/speaker.cc \
     speak/speaker.h \
+    speak/utterance.cc \
+    speak/utterance.h \
     watch/candidates.cc \
     watch/candidates.h \
-    watch/exchange.cc \
-    watch/exchange.h \
+    watch/connections.cc \
+    watch/connections.h \
+    watch/endings.cc \
+    watch/endings.h \
     watch/frameworks.cc \
     watch/frameworks.h \
     watch/imports.cc \
     watch/imports.h \
     watch/log.cc \
+    watch/log.h \
     watch/patches.cc \
     watch/patches.h \
     watch/signals.cc \
@@ -55,5 +90,6 @@ libdoctor_common_la_SOURCES = \
     watch/taps.h \
     watch/timer.cc \
     watch/timer.h \
+    watch/watch.h \
     watch/windows.cc \
     watch/windows.h

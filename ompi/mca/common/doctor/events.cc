@@ -1,15 +1,21 @@
-// The doctor's life, in the order in which Open MPI calls it.
+// The doctor's life, in the order in which Open MPI calls it. This file owns the parts and connects them.
 #include "events.h"
 
 #include "bridge/open_mpi.h"
+#include "facts/queries.h"
 #include "first_facts.h"
-#include "session.h"
-#include "speak/deliver.h"
+#include "guest/standby.h"
+#include "journal/exchange.h"
+#include "journal/registry.h"
+#include "speak/crash.h"
 #include "speak/examine.h"
+#include "speak/notices.h"
 #include "watch/candidates.h"
-#include "watch/exchange.h"
+#include "watch/connections.h"
+#include "watch/endings.h"
 #include "watch/frameworks.h"
-#include "watch/patches.h"
+#include "watch/imports.h"
+#include "watch/log.h"
 #include "watch/signals.h"
 #include "watch/taps.h"
 #include "watch/timer.h"
@@ -19,172 +25,319 @@
 namespace doctor {
 namespace {
 
+// For the one read of another host's data that a healthy job makes.
+constexpr double peer_patience = 3;
+
 bool under_ompi_info()
 {
     return is_one_of(program_invocation_short_name, {"ompi_info", "oshmem_info", "lt-ompi_info"});
 }
 
-bool fits_this_open_mpi()
-{
-    const char *built_for = doctor_misfit();
-    if (built_for == nullptr) {
-        return true;
+class Doctor final : public Listener {
+public:
+    // Never destroyed: its threads and its signal handler may run while the process exits.
+    static Doctor &only()
+    {
+        alignas(Doctor) static char storage[sizeof(Doctor)];
+        static auto *const doctor = new (storage) Doctor;
+        return *doctor;
     }
-    const std::string expect = text_of(doctor_register_variables()->expect);
-    say_once_per_job(std::string("this plugin was built for ") + built_for + " and stays off under this Open MPI " +
-                     doctor_running_version() +
-                     (expect.empty() ? "." : ", so pml_doctor_expect cannot be judged: stopping."));
-    if (!expect.empty() && !under_ompi_info()) {
-        _exit(1);
+
+    void registered(std::string_view framework)
+    {
+        journal_.guarded([&] {
+            doctor_take_bad_values([](const char *name, const char *value, const char *valid) {
+                say_bad_value(name, value, valid, only().allowance_);
+            });
+            if (!doctor_is_enabled()) {
+                return;
+            }
+            if (under_ompi_info()) {
+                if (framework == "pml" && fits_this_open_mpi()) {
+                    take_survey();
+                }
+            } else if (framework == "backtrace" && doctor_misfit() == nullptr) {
+                Interposer<int(int)>::wrap_once(doctor_find_framework("backtrace").open_slot, 0, open_backtrace, true);
+            }
+        });
     }
-    return false;
-}
 
-void start_watching()
-{
-    Session &state = session();
-    gather_first_facts();
-    name_places("");
-    state.init_thread = pthread_self();
-    state.initialising = true;
-    state.watching = true;
-    begin_activity(Step::launcher, "", no_candidate);
-    leave_receipt("loaded");
-    watch_frameworks();
-    tap_open_mpi_logs();
-    tap_show_help();
-    guard_against_crashes();
-    start_timer();
-}
+    bool opened()
+    {
+        if (doctor_is_enabled() && !journal_.watching) {
+            journal_.guarded([&] {
+                if (fits_this_open_mpi()) {
+                    start_watching();
+                }
+            });
+            examiner_.before_launcher();
+        }
+        return journal_.watching;
+    }
 
-void stop_initialising()
-{
-    session().initialising = false;
-    session().activity = {};
-    undo_patches(Lifetime::init);
-    settle_crash_guard();
-}
+    void launcher_reached() override
+    {
+        journal_.guarded([&] {
+            if (journal_.place.local_ranks.empty()) {
+                journal_.activity = {};
+                tap_show_help(watch_);
+                learn_place_in_job(journal_);
+            }
+        });
+    }
 
-// On 5.0 the hook opens only after the launcher has been reached. The backtrace framework opens before, and
-// unlike its registration, only when MPI really starts.
-int open_backtrace(int /*tag*/, int (*original)(int), int flags)
-{
-    doctor_on_open();
-    return original != nullptr ? original(flags)
-                               : doctor_open_components(doctor_find_framework("backtrace").handle, flags);
-}
+    void last_bid(bool some_pml_bid)
+    {
+        if (some_pml_bid) {
+            journal_.guarded([&] { record_own_bid(journal_); });
+        } else {
+            process_fails({FailureKind::init_failed, Step::select, "pml"});
+        }
+    }
 
-void take_survey()
-{
-    gather_first_facts();
-    session().facts.phase = Phase::survey;
-    survey_frameworks();
-    examine_survey();
-}
+    void pml_selected()
+    {
+        journal_.guarded([&] {
+            Facts &facts = journal_.facts;
+            if (!journal_.initialising) {
+                return;
+            }
+            watch_add_procs(watch_);
+            settle_selection(facts);
+            if (spans_hosts(facts) && journal_.options.timeout > 0) {
+                tap_connections(journal_);
+            }
+            if (spans_hosts(facts) && journal_.place.is_local_leader()) {
+                gather_network_facts(facts, allowance_);
+                publish_warnings(examiner_.foresee_warnings(), facts.host.name);
+            }
+            if (facts.job.size > 1) {
+                publish_to_peers(facts, journal_.place);
+            }
+        });
+    }
+
+    void before_add_procs() override
+    {
+        journal_.guarded([&] { read_neighbour(journal_.place, journal_.facts); });
+        examiner_.try_single_copy();
+    }
+
+    int after_add_procs(int status) override
+    {
+        journal_.guarded([&] {
+            if (journal_.place.is_local_leader()) {
+                compare_with_first_rank(journal_.place, Deadline::in(peer_patience));
+            }
+        });
+        if (status != 0) {
+            process_fails({FailureKind::init_failed, Step::add_procs, "pml"});
+            return status;
+        }
+        if (!examiner_.expectation_is_met()) {
+            return doctor_status_refused;
+        }
+        examiner_.odd_host();
+        if (!doctor_inside_mpi_init()) {
+            init_ended();
+        }
+        return status;
+    }
+
+    void init_ended()
+    {
+        if (!journal_.initialising) {
+            return;
+        }
+        journal_.guarded([&] {
+            stop_initialising();
+            journal_.facts.phase = Phase::ready;
+            match_settings(journal_);
+            watch_finalize();
+        });
+        examiner_.ready();
+        journal_.guarded([&] {
+            journal_.facts.phase = Phase::running;
+            renew_patience();
+            tap_late_ucx_errors();
+            if (spans_hosts(journal_.facts)) {
+                timer_.watch_first_connections();
+            }
+        });
+    }
+
+    void process_fails(Failure failure) override
+    {
+        // The name of the component that was loaded last says nothing about why its framework failed.
+        if (failure.kind == FailureKind::init_failed && failure.step == Step::none && journal_.watches_this_process()) {
+            journal_.guarded([&] { journal_.activity.component.assign(""); });
+        }
+        examiner_.fail(std::move(failure));
+    }
+
+    void stalls(Failure failure, const std::vector<Connection> &connections) override
+    {
+        examiner_.stall(std::move(failure), connections);
+    }
+
+    void crashes(int signal, const siginfo_t &info, void *context) override
+    {
+        crash_reporter_.report(signal, info, context);
+    }
+
+    void program_leaves() override { examiner_.catch_up(); }
+
+    void mpi_ends() override
+    {
+        examiner_.catch_up();
+        end_threads();
+    }
+
+    void closed()
+    {
+        if (!journal_.watches_this_process()) {
+            return;
+        }
+        end_threads();
+        journal_.guarded([&] {
+            journal_.watching = false;
+            stop_initialising();
+            undo_patches(Lifetime::session);
+            drop_crash_guard();
+            allowance_.renew();
+        });
+    }
+
+private:
+    // On 5.0 the hook opens only after the launcher has been reached. The backtrace framework opens before, and
+    // unlike its registration, only when MPI really starts.
+    static int open_backtrace(int /*tag*/, int (*original)(int), int flags)
+    {
+        only().opened();
+        return original != nullptr ? original(flags)
+                                   : doctor_open_components(doctor_find_framework("backtrace").handle, flags);
+    }
+
+    bool fits_this_open_mpi()
+    {
+        const char *built_for = doctor_misfit();
+        if (built_for == nullptr) {
+            return true;
+        }
+        const std::string expect = text_of(doctor_register_variables()->expect);
+        say_once_per_job(std::string("this plugin was built for ") + built_for + " and stays off under this Open MPI " +
+                             doctor_running_version() +
+                             (expect.empty() ? "." : ", so pml_doctor_expect cannot be judged: stopping."),
+                         allowance_);
+        if (!expect.empty() && !under_ompi_info()) {
+            _exit(1);
+        }
+        return false;
+    }
+
+    void take_survey()
+    {
+        gather_first_facts(journal_, allowance_);
+        journal_.facts.phase = Phase::survey;
+        survey_frameworks(journal_);
+        examiner_.survey();
+    }
+
+    void start_watching()
+    {
+        gather_first_facts(journal_, allowance_);
+        journal_.begin_watching();
+        leave_receipt("loaded", journal_, allowance_);
+        watch_frameworks(watch_);
+        watch_imports(watch_);
+        tap_open_mpi_logs(journal_);
+        tap_ucx(journal_);
+        tap_libfabric(journal_);
+        watch_endings(watch_);
+        guard_against_crashes(*this);
+        patch_new_imports();
+        tap_show_help(watch_);
+        timer_.set(journal_.options.timeout);
+        const auto round = [this] {
+            examiner_.late_lines();
+            return timer_.look();
+        };
+        if (journal_.options.timeout > 0 && !standby_.start(round)) {
+            journal_.facts.not_checked.emplace_back("hangs, since no thread could be started");
+        }
+    }
+
+    void stop_initialising()
+    {
+        journal_.initialising = false;
+        journal_.activity = {};
+        undo_patches(Lifetime::init);
+        settle_crash_guard();
+    }
+
+    void end_threads()
+    {
+        if (journal_.watches_this_process()) {
+            const Hold hold(allowance_, utterance_time);
+            standby_.stop(hold.deadline.within(brief_hold));
+            speaker_.retire(hold.deadline);
+            // PMIx is about to end.
+            journal_.guarded([&] { journal_.place.exchanged = false; });
+        }
+    }
+
+    Journal journal_;
+    Allowance allowance_;
+    Standby standby_{journal_.bell};
+    Speaker speaker_;
+    Examiner examiner_{journal_, speaker_, allowance_};
+    CrashReporter crash_reporter_{journal_, speaker_, standby_};
+    const Watch watch_{journal_, *this};
+    Timer timer_{watch_};
+};
 
 } // namespace
 } // namespace doctor
 
-using namespace doctor;
+using doctor::Doctor;
 
 void doctor_on_register(const char *framework)
 {
     doctor_register_variables();
-    guarded([&] {
-        doctor_take_bad_values(report_bad_value);
-        if (!doctor_is_enabled()) {
-            return;
-        }
-        if (under_ompi_info()) {
-            if (std::string_view(framework) == "pml" && fits_this_open_mpi()) {
-                take_survey();
-            }
-        } else if (std::string_view(framework) == "backtrace" && doctor_misfit() == nullptr) {
-            Interposer<int(int)>::wrap_once(doctor_find_framework("backtrace").open_slot, 0, open_backtrace, true);
-        }
-    });
+    Doctor::only().registered(framework);
 }
 
 bool doctor_on_open(void)
 {
-    if (!doctor_is_enabled()) {
-        return false;
-    }
-    const bool was_watching = session().watching;
-    guarded([&] {
-        if (!was_watching && fits_this_open_mpi()) {
-            start_watching();
-        }
-    });
-    if (!was_watching) {
-        examine_before_launcher();
-    }
-    return session().watching;
+    return Doctor::only().opened();
 }
 
 void doctor_on_launcher_reached(void)
 {
-    guarded([] {
-        Session &state = session();
-        if (!state.local_ranks.empty()) {
-            return;
-        }
-        state.activity = {};
-        tap_show_help();
-        learn_place_in_job();
-    });
+    Doctor::only().launcher_reached();
 }
 
 void doctor_on_last_bid(bool some_pml_bid)
 {
-    guarded([&] { record_own_bid(some_pml_bid); });
-    if (!some_pml_bid) {
-        fail({FailureKind::init_failed, Step::select, "pml"});
-    }
+    Doctor::only().last_bid(some_pml_bid);
 }
 
 void doctor_on_pml_selected(void)
 {
-    guarded([] {
-        if (session().initialising) {
-            watch_add_procs();
-            settle_selection();
-            publish_to_peers();
-        }
-    });
+    Doctor::only().pml_selected();
 }
 
 void doctor_on_init_end(void)
 {
-    if (!session().initialising) {
-        return;
-    }
-    guarded([] {
-        stop_initialising();
-        session().facts.phase = Phase::ready;
-        match_settings();
-    });
-    examine_ready();
-    guarded([] {
-        session().facts.phase = Phase::running;
-        tap_late_errors();
-        watch_first_connections();
-    });
+    Doctor::only().init_ended();
 }
 
 void doctor_on_init_error(void)
 {
-    fail_init("", "");
+    Doctor::only().process_fails({doctor::FailureKind::init_failed});
 }
 
 void doctor_on_close(void)
 {
-    guarded([] {
-        if (session().watching.exchange(false)) {
-            stop_initialising();
-            stop_timer();
-            undo_patches(Lifetime::session);
-            drop_crash_guard();
-        }
-    });
+    Doctor::only().closed();
 }

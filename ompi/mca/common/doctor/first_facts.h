@@ -1,18 +1,16 @@
 // What every job learns about itself as it starts: its options, its settings and its place in the job.
 #pragma once
 
-#include <string>
+#include "journal/journal.h"
+#include "speak/allowance.h"
 
 namespace doctor {
 
-std::string text_of(const char *text);
-void report_bad_value(const char *name, const char *value, const char *valid);
-
 // Forgets any earlier session.
-void gather_first_facts();
-// Names the ranks' meeting place and the report files. Repeat it once the launcher has named the job.
-void name_places(const std::string &launcher_job);
+void gather_first_facts(Journal &journal, Allowance &allowance);
 // Needs the launcher to have been reached.
-void learn_place_in_job();
+void learn_place_in_job(Journal &journal);
+// What a host's leader adds to its record for the other hosts.
+void gather_network_facts(Facts &facts, Allowance &allowance);
 
 } // namespace doctor

@@ -41,6 +41,7 @@ libdoctor_core_la_SOURCES = \
     probes/machine.cc \
     probes/machine.h \
     probes/network.cc \
+    probes/network.h \
     probes/probes.h \
     probes/rdma.cc \
     probes/settings.cc \

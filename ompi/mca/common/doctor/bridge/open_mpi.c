@@ -63,6 +63,11 @@ const char *doctor_install_prefix(void)
     return NULL != opal_install_dirs.prefix ? opal_install_dirs.prefix : "";
 }
 
+const char *doctor_component_folder(void)
+{
+    return NULL != opal_install_dirs.opallibdir ? opal_install_dirs.opallibdir : "";
+}
+
 bool doctor_wants_thread_multiple(void)
 {
     return ompi_mpi_thread_multiple;
@@ -87,6 +92,12 @@ bool doctor_errors_are_fatal(void *communicator)
     const bool fatal = MPI_ERRORS_ARE_FATAL == handler;
     PMPI_Errhandler_free(&handler);
     return fatal;
+}
+
+bool doctor_is_first_rank_of(void *communicator)
+{
+    int rank = 0;
+    return MPI_SUCCESS != PMPI_Comm_rank(communicator, &rank) || 0 == rank;
 }
 
 const char *doctor_job_folder(void)
@@ -223,6 +234,11 @@ int doctor_count_reachable(void *bitmap, size_t peers)
 void *doctor_pml_add_procs_slot(void)
 {
     return &mca_pml.pml_add_procs;
+}
+
+void *doctor_pml_finalize_slot(void)
+{
+    return &mca_pml_base_selected_component.pmlm_finalize;
 }
 
 void *doctor_mtl_add_procs_slot(void)

@@ -17,11 +17,14 @@ const char *doctor_running_version(void);
 /* Null if this build understands the running Open MPI; otherwise what it was built for. */
 const char *doctor_misfit(void);
 const char *doctor_install_prefix(void);
+/* Where Open MPI's own component files lie. */
+const char *doctor_component_folder(void);
 bool doctor_wants_thread_multiple(void);
 /* False for a session, which calls no hook at its end. */
 bool doctor_inside_mpi_init(void);
 bool doctor_exchange_is_complete(void);
 bool doctor_errors_are_fatal(void *communicator);
+bool doctor_is_first_rank_of(void *communicator);
 /* The job's private folder on this host, or null. */
 const char *doctor_job_folder(void);
 
@@ -62,6 +65,7 @@ struct doctor_btl {
 size_t doctor_started_btls(struct doctor_btl *btls, size_t room);
 int doctor_count_reachable(void *bitmap, size_t peers);
 void *doctor_pml_add_procs_slot(void);
+void *doctor_pml_finalize_slot(void);
 void *doctor_mtl_add_procs_slot(void);
 void *doctor_dl_open_slot(void);
 void *doctor_show_help_slot(void);
@@ -98,8 +102,6 @@ bool doctor_fetch(int rank);
 
 /* Delivers a stock help message as `previous`, the function that was in the slot, would have. */
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments);
-/* Sends a message by the launcher, which prints one copy for each topic. False if it must be written instead. */
-bool doctor_send_help(const char *topic, const char *text);
 
 #ifdef __cplusplus
 }

@@ -114,13 +114,4 @@ int doctor_forward_help(void *previous, const char *file, const char *topic, int
     return opal_show_vhelp(file, topic, header, arguments);
 }
 
-/* ORTE's channel garbles some messages. And once a rank has used it, that rank prints all later help by
- * itself, unmerged, which would change the job's own output. */
-bool doctor_send_help(const char *topic, const char *text)
-{
-    (void) topic;
-    (void) text;
-    return false;
-}
-
 #endif

@@ -18,22 +18,18 @@
 #pragma weak mca_smsc
 #pragma weak PMIx_Get
 #pragma weak PMIx_Put
-#pragma weak PMIx_Log
 
 /* Filled by hand: PMIx's loading macros call functions that differ between its releases. */
-static pmix_info_t info_of(const char *key, const char *text)
+static pmix_info_t info_of(const char *key)
 {
     pmix_info_t info = {.value = {.type = PMIX_BOOL, .data.flag = true}};
     snprintf(info.key, sizeof info.key, "%s", key);
-    if (NULL != text) {
-        info.value = (pmix_value_t){.type = PMIX_STRING, .data.string = (char *) text};
-    }
     return info;
 }
 
 static pmix_value_t *get_value(pmix_rank_t rank, const char *key, const char *directive)
 {
-    const pmix_info_t flag = info_of(directive, NULL);
+    const pmix_info_t flag = info_of(directive);
     pmix_proc_t process = opal_process_info.myprocid;
     pmix_value_t *value = NULL;
     process.rank = rank;
@@ -92,7 +88,7 @@ size_t doctor_get(int rank, const char *key, void *bytes, size_t room)
  * would then wait for a key that a rank without the doctor never puts; a refresh does not. */
 bool doctor_fetch(int rank)
 {
-    pmix_info_t directives[] = {info_of(PMIX_GET_REFRESH_CACHE, NULL), info_of(PMIX_TIMEOUT, NULL)};
+    pmix_info_t directives[] = {info_of(PMIX_GET_REFRESH_CACHE), info_of(PMIX_TIMEOUT)};
     pmix_proc_t process = opal_process_info.myprocid;
     pmix_value_t *value = NULL;
     directives[1].value = (pmix_value_t){.type = PMIX_INT, .data.integer = 1};
@@ -106,14 +102,6 @@ int doctor_forward_help(void *previous, const char *file, const char *topic, int
     (void) previous;
     (void) text;
     return opal_show_vhelp(file, topic, header, arguments);
-}
-
-bool doctor_send_help(const char *topic, const char *text)
-{
-    const pmix_info_t message = info_of(PMIX_LOG_STDERR, text);
-    const pmix_info_t directives[] = {info_of("pmix.log.agg", NULL), info_of("pmix.log.key", "help-doctor.txt"),
-                                      info_of("pmix.log.val", topic)};
-    return PMIX_SUCCESS == PMIx_Log(&message, 1, directives, sizeof directives / sizeof directives[0]);
 }
 
 #endif

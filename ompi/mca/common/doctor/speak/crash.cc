@@ -1,182 +1,20 @@
-// The handler itself makes only system calls. The rules run in a disposable copy of the process, where a
-// second crash or a held lock can harm nothing. If that copy does not finish, the handler fills in a template.
 #include "speak/crash.h"
 
 #include "facts/queries.h"
+#include "guest/faults.h"
+#include "guest/memory.h"
 #include "probes/loaded.h"
-#include "report/save.h"
-#include "report/text.h"
-#include "report/topics.h"
-#include "session.h"
-#include "speak/bounded.h"
-#include "speak/election.h"
-#include "speak/examine.h"
-#include "version.h"
+#include "speak/crash_template.h"
+#include "speak/deliver.h"
 
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 #include <ucontext.h>
-#include <unistd.h>
-#include <unwind.h>
 
 namespace doctor {
 namespace {
 
-constexpr double copy_patience = 3;
-
-constexpr std::string_view json_template =
-    R"({"schema": 1, "doctor_version": ")" DOCTOR_VERSION R"(", "time": "{time}", "job": "{job}",
- "facts": {"job": {"open_mpi": "{open_mpi}", "rank": {rank}, "ranks": "{rank}"}, "host": {"name": "{host}"},
-  "failure": {"kind": "crash", "step": "{step}", "framework": "{framework}", "component": "{component}", "signal": {number}}},
- "findings": [{"code": "component-crashed", "severity": "error",
-  "headline": "{framework} {component} crashed with {signal} in its {step} step.", "ranks": "{rank}", "hosts": ["{host}"],
-  "evidence": [], "fixes": []}]}
-)";
-
-struct Crash {
-    int signal;
-    const void *address;
-    const void *instruction;
-    const Election *election;
-};
-
-// The files on the call stack, from the faulting instruction outwards.
-struct Frames {
-    const void *instruction = nullptr;
-    bool reached_fault = false;
-    int depth = 0;
-    Strings files;
-
-    void add(const void *address)
-    {
-        const char *file = object_at(address);
-        const std::string name = file == nullptr ? "?" : (*file == '\0' ? "(program)" : base_name(file));
-        if (!contains(name, "_doctor.") && (files.empty() || files.back() != name)) {
-            files.push_back(name);
-        }
-    }
-};
-
-_Unwind_Reason_Code visit_frame(_Unwind_Context *context, void *argument)
-{
-    auto &frames = *static_cast<Frames *>(argument);
-    const auto *address = reinterpret_cast<const void *>(_Unwind_GetIP(context));
-    frames.reached_fault = frames.reached_fault || address == frames.instruction;
-    if (frames.reached_fault && address != nullptr) {
-        frames.add(address);
-    }
-    return ++frames.depth < 64 && frames.files.size() < 10 && frames.files.back() != "(program)" ? _URC_NO_REASON
-                                                                                                 : _URC_END_OF_STACK;
-}
-
-[[noreturn]] void examine_in_copy(const Crash &crash)
-{
-    const rlimit no_core{0, 0};
-    setrlimit(RLIMIT_CORE, &no_core);
-    for (const int fatal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
-        signal(fatal, SIG_DFL);
-    }
-    enter_crash_mode();
-    try {
-        Frames frames;
-        frames.instruction = crash.instruction;
-        frames.add(crash.instruction);
-        // After a call through a wild pointer there is nothing to unwind by.
-        if (object_at(crash.instruction) != nullptr) {
-            _Unwind_Backtrace(visit_frame, &frames);
-        }
-        Failure failure{FailureKind::crash};
-        failure.signal = crash.signal;
-        failure.address = crash.signal == SIGABRT ? 0 : reinterpret_cast<unsigned long long>(crash.address);
-        failure.frames = frames.files;
-        _exit(examine_crash(failure, *crash.election) ? 0 : 2);
-    } catch (const std::exception &) {
-        _exit(1);
-    }
-}
-
-// Exit status 0: it spoke. 2: it had nothing to say. The raw call runs no fork handlers and sends no SIGCHLD.
-int run_copy(const Crash &crash)
-{
-    const long copy = syscall(SYS_clone, 0, 0, 0, 0, 0);
-    if (copy == 0) {
-        examine_in_copy(crash);
-    }
-    int status = -1;
-    for (const double deadline = now() + copy_patience; copy > 0; sleep_for(0.002)) {
-        const bool late = now() > deadline;
-        if (late) {
-            kill(static_cast<pid_t>(copy), SIGKILL);
-        }
-        if (waitpid(static_cast<pid_t>(copy), &status, __WCLONE | WNOHANG) != 0 || late) {
-            break;
-        }
-    }
-    return status != -1 && WIFEXITED(status) ? WEXITSTATUS(status) : 1;
-}
-
-using Message = FixedText<2048>;
-
-// Only characters that are text in a terminal and in JSON alike.
-void append_plain(Message &message, std::string_view text)
-{
-    for (const char &c : text) {
-        message << (c < ' ' || c > '~' || c == '"' || c == '\\' ? "?" : std::string_view(&c, 1));
-    }
-}
-
-void fill(Message &message, std::string_view pattern, int signal)
-{
-    const Session &state = session();
-    FixedText<20> rank;
-    FixedText<20> number;
-    rank << static_cast<unsigned long long>(state.facts.job.rank);
-    number << static_cast<unsigned long long>(signal);
-    const std::pair<std::string_view, std::string_view> fields[] = {{"{framework}", state.activity.framework.view()},
-                                                                    {"{component}", state.activity.component.view()},
-                                                                    {"{step}", name_of(state.activity.step)},
-                                                                    {"{signal}", signal_name(signal)},
-                                                                    {"{number}", number.view()},
-                                                                    {"{rank}", rank.view()},
-                                                                    {"{host}", state.facts.host.name},
-                                                                    {"{job}", state.facts.job.id},
-                                                                    {"{time}", state.start_time},
-                                                                    {"{open_mpi}", state.facts.job.open_mpi}};
-    while (!pattern.empty()) {
-        const auto *field =
-            std::find_if(std::begin(fields), std::end(fields), [&](auto &f) { return starts_with(pattern, f.first); });
-        if (field != std::end(fields)) {
-            append_plain(message, field->second);
-            pattern.remove_prefix(field->first.size());
-        } else {
-            // In a help file a line goes on after one blank, and a lone dot stands for an empty line.
-            message << pattern.substr(0, 1);
-            pattern.remove_prefix(starts_with(pattern, "\n .\n") ? 3 : (starts_with(pattern, "\n ") ? 2 : 1));
-        }
-    }
-}
-
-void report_from_template(int signal)
-{
-    const Options &options = session().options;
-    if (options.report != DOCTOR_NEVER && !has(options.ignore, "component-crashed")) {
-        Message text;
-        text << dashes;
-        fill(text, raw_phrase("crash-template", "text"), signal);
-        write_all(STDERR_FILENO, (text << "\n" << dashes).view());
-    }
-    if (!options.output_dir.empty()) {
-        Message json;
-        FixedText<NAME_MAX> name;
-        fill(json, json_template, signal);
-        name << session().report_stem.view() << "-crash.json";
-        // The process is dying, and has no more use for its input.
-        if (save_file(options.output_dir.c_str(), name.c_str(), json.view()) == EMFILE && close(STDIN_FILENO) == 0) {
-            save_file(options.output_dir.c_str(), name.c_str(), json.view());
-        }
-    }
-}
+// Less than other utterances get: nothing in this one can be abandoned but the whole.
+constexpr double crash_time = 6;
+constexpr double template_due = 0.85;
 
 const void *faulting_instruction(void *context)
 {
@@ -188,55 +26,123 @@ const void *faulting_instruction(void *context)
 #endif
 }
 
-// Spares the application's own crashes the cost of a copy. A library's memcpy and abort run inside libc.
-bool may_lie_in_mpi(int signal, const void *instruction)
-{
-    const char *file = object_at(instruction);
-    return signal == SIGBUS ||
-           (file != nullptr &&
-            contains_any(file, {"/libc.", "/libc-", "/libpthread", "/mca_", "/libmca_", "/libmpi.", "/libopen-pal",
-                                "/libuc", "/libfabric", "/libpsm", "/libibverbs", "/libmlx"}));
-}
-
 // Java and Julia raise SIGSEGV on purpose, anywhere. If it arrives here, a library has taken it from them.
-bool runtime_may_own(int signal)
+bool runtime_may_own(int signal, const Facts &facts)
 {
-    const Facts &facts = session().facts;
     return signal == SIGSEGV &&
            (find_library(facts, "libjvm") != nullptr || find_library(facts, "libjulia") != nullptr);
 }
 
 } // namespace
 
-void report_crash(int signal, const siginfo_t &info, void *context)
+// Spares the application's own crashes the wait. A library's memcpy and abort run inside libc.
+bool CrashReporter::may_be_ours(int signal, const void *instruction) const
 {
-    static std::atomic<bool> reported{false};
-    const Session &state = session();
-    const bool in_init = on_init_thread();
-    const void *instruction = context != nullptr ? faulting_instruction(context) : nullptr;
-    const bool is_ours =
-        in_init || (!state.initialising && (may_lie_in_mpi(signal, instruction) || runtime_may_own(signal)));
-    if (!state.watching || in_crash_mode() || state.facts.host.identity.pid != getpid() || !is_ours ||
-        reported.exchange(true)) {
-        return;
-    }
+    const char *file = object_at(instruction);
+    return journal_.on_init_thread() || is_of_mpi_stack(file) || is_libc(file) ||
+           (!journal_.initialising && (signal == SIGBUS || runtime_may_own(signal, journal_.facts)));
+}
 
-    FixedText<100> symptom;
-    symptom << "crash" << state.activity.framework.view() << state.activity.component.view() << signal_name(signal);
-    const Election election(hash_text(symptom.view()));
-    if (!election.won()) {
-        election.await_finish();
+void CrashReporter::report(int signal, const siginfo_t &info, void *context)
+{
+    const void *instruction = context != nullptr ? faulting_instruction(context) : nullptr;
+    if (!journal_.watches_this_process() || (stage_ == Stage::none && !may_be_ours(signal, instruction))) {
         return;
     }
-    // A later crash may be the application's own, which must not be held up.
-    if (in_init) {
-        election.await_members(false);
-        hold_back();
+    if (Stage stage = Stage::none; !stage_.compare_exchange_strong(stage, Stage::examining)) {
+        // Another thread crashed first. Its message must get out, and its signal must be the one to end the process.
+        if (stage != Stage::over) {
+            bell_.wait_until([&] { return stage_ == Stage::over; }, Deadline::in(crash_time));
+            sleep_until(Deadline::in(0.1));
+        }
+        return;
     }
-    if (run_copy({signal, info.si_addr, instruction, &election}) == 1 && !state.activity.component.empty()) {
-        report_from_template(signal);
+    signal_ = signal;
+    address_ = info.si_code > 0 ? info.si_addr : nullptr;
+    instruction_ = instruction;
+    deadline_ = Deadline::in(crash_time);
+    survives(
+        [](void *self) {
+            auto &reporter = *static_cast<CrashReporter *>(self);
+            reporter.stack_.take_from(reporter.instruction_);
+        },
+        this);
+    // While MPI starts, another thread's crash counts only if that thread was in the MPI stack.
+    if (!journal_.initialising || journal_.on_init_thread() || is_of_mpi_stack(stack_.caller())) {
+        await_examination();
     }
-    election.finish();
+    stage_ = Stage::over;
+    bell_.ring();
+}
+
+void CrashReporter::await_examination()
+{
+    const Activity &activity = journal_.activity;
+    FixedText<100> symptom;
+    symptom << "crash" << activity.framework.view() << activity.component.view() << signal_name(signal_);
+    election_.emplace(journal_.place, hash_text(symptom.view()));
+
+    const auto work = [](void *self) { static_cast<CrashReporter *>(self)->examine(); };
+    const auto is_examined = [&] { return stage_ == Stage::examined; };
+    const bool has_thread = standby_.hand_over(work, this) || start_bare_thread(work, this);
+    if (!has_thread || !bell_.wait_until(is_examined, deadline_->share(template_due))) {
+        election_->settle();
+        if (is_left_unsaid() && speaker_.claims.claim("", some_error)) {
+            print_crash_template(journal_, signal_, *deadline_);
+        }
+        bell_.wait_until([&] { return !has_thread || is_examined(); }, *deadline_);
+    }
+    // A line that the library logged just before may have started an utterance.
+    speaker_.await(*deadline_);
+}
+
+bool CrashReporter::is_left_unsaid() const
+{
+    return election_->won() && !journal_.activity.component.empty() && !speaker_.claims.is_claimed("", some_error);
+}
+
+void CrashReporter::examine()
+{
+    shun_heap(true);
+    const auto attempt = [](void *self) {
+        try {
+            static_cast<CrashReporter *>(self)->speak();
+        } catch (const std::exception &) { // The template remains.
+        }
+    };
+    const auto fall_back = [](void *self) {
+        auto &reporter = *static_cast<CrashReporter *>(self);
+        if (reporter.is_left_unsaid() && reporter.speaker_.claims.claim("", some_error)) {
+            print_crash_template(reporter.journal_, reporter.signal_, *reporter.deadline_);
+            save_crash_template(reporter.journal_, reporter.signal_);
+        }
+        reporter.election_->finish();
+    };
+    election_->stand();
+    if (!election_->won()) {
+        election_->await_finish(deadline_->share(0.98));
+    } else if (!survives(attempt, this) || !has_spoken_) {
+        survives(fall_back, this);
+    }
+    shun_heap(false);
+    Stage examining = Stage::examining;
+    stage_.compare_exchange_strong(examining, Stage::examined);
+    bell_.ring();
+}
+
+void CrashReporter::speak()
+{
+    // The thread that crashed may hold the lock for good, and then it changes nothing either.
+    Lock lock = journal_.lock_within(0.25);
+    Utterance utterance(journal_, speaker_.claims, *deadline_);
+    Failure failure{FailureKind::crash};
+    failure.signal = signal_;
+    failure.address = reinterpret_cast<unsigned long long>(address_);
+    failure.frames = stack_.files();
+    journal_.add_failure(std::move(failure), utterance.facts);
+    lock = {};
+    speaker_.speak(utterance, {std::shared_ptr<void>(), &*election_}, job_ends);
+    has_spoken_ = true;
 }
 
 } // namespace doctor

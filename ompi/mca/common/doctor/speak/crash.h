@@ -1,11 +1,48 @@
-// Reports a crash from inside the signal handler.
+// Reports a crash. The signal handler only notes the call stack and waits, with a deadline. The standby thread does
+// the rest without the heap, so a crash gets the same probes and rules as any other failure.
 #pragma once
+
+#include "guest/call_stack.h"
+#include "guest/standby.h"
+#include "speak/speaker.h"
 
 #include <csignal>
 
 namespace doctor {
 
-// Async-signal-safe. Silent unless the fault lies in the MPI stack.
-void report_crash(int signal, const siginfo_t &info, void *context);
+class CrashReporter {
+public:
+    CrashReporter(Journal &journal, Speaker &speaker, Standby &standby)
+        : journal_(journal), speaker_(speaker), standby_(standby)
+    {
+    }
+
+    // For the signal handler. Silent unless the fault lies in the MPI stack.
+    void report(int signal, const siginfo_t &info, void *context);
+
+private:
+    enum class Stage { none, examining, examined, over };
+
+    bool may_be_ours(int signal, const void *instruction) const;
+    void await_examination();
+    void examine();
+    void speak();
+    bool is_left_unsaid() const;
+
+    Journal &journal_;
+    Speaker &speaker_;
+    Standby &standby_;
+
+    std::atomic<Stage> stage_{Stage::none};
+    Bell bell_;
+    // Of the first crash. They lie here, since a handler's stack may be small.
+    int signal_ = 0;
+    const void *address_ = nullptr;
+    const void *instruction_ = nullptr;
+    CallStack stack_;
+    std::optional<Election> election_;
+    std::optional<Deadline> deadline_;
+    bool has_spoken_ = false;
+};
 
 } // namespace doctor

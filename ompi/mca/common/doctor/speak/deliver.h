@@ -1,25 +1,17 @@
-// Where findings go: standard error, the launcher, syslog, files and the result variables.
+// Where an utterance's findings go: standard error, syslog and a file.
 #pragma once
 
 #include "report/finding.h"
+#include "speak/utterance.h"
 
 namespace doctor {
 
-// Prints the findings that no rank of this host has printed yet. `job_goes_on` allows the launcher's help
-// channel, which loses messages when a job aborts.
-void print_findings(const Findings &findings, const Facts &facts, bool job_goes_on);
-void print_selection(const Facts &facts);
-bool error_was_printed();
+// Claimed along with every error that is printed.
+constexpr unsigned long long some_error = 1;
 
-void save_report(const Findings &findings, const Facts &facts);
-void set_results(const Findings &findings, const Facts &facts);
-
-// One line, from the launcher's first rank only.
-void say_once_per_job(const std::string &text);
-// Allocates nothing.
-void say_out_of_memory() noexcept;
-
-// Tells `ompi_doctor run` that a rank got this far.
-void leave_receipt(const char *event);
+// Prints what neither a rank of this host has printed nor an earlier host prints, once `not_before` has come.
+void print_findings(Utterance &utterance, const Findings &findings, Deadline not_before);
+// Returns the file's path, or nothing if this rank wrote none.
+std::string save_report(Utterance &utterance, const Findings &findings, Deadline deadline);
 
 } // namespace doctor

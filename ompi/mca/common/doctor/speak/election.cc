@@ -1,129 +1,127 @@
 #include "speak/election.h"
 
-#include "session.h"
-
-#include <array>
+#include <cerrno>
 #include <sys/stat.h>
 #include <unistd.h>
 
 namespace doctor {
 namespace {
 
-constexpr double speaker_patience = 8;
 constexpr double poll_interval = 0.005;
 // mpirun gives the other ranks a second between the first abort and SIGTERM.
 constexpr double first_holdback = 2.25;
 constexpr double holdback_per_doubling = 0.25;
 
-// What this process has claimed, for when there is no folder to remember it.
-std::array<std::atomic<unsigned long long>, 64> own_claims;
-std::atomic<size_t> own_claim_count{0};
-
-FixedText<PATH_MAX> marker(unsigned long long key)
+FixedText<PATH_MAX> marker(const std::string &meeting_place, unsigned long long key)
 {
     FixedText<PATH_MAX> path;
-    if (!session().meeting_place.empty() &&
-        std::max(session().facts.job.local_size, session().facts.job.launcher_size) > 1) {
-        path << session().meeting_place.view() << key;
-    }
-    return path;
+    return meeting_place.empty() ? path : path << meeting_place << key;
 }
 
 bool exists(const FixedText<PATH_MAX> &path)
 {
-    return access(path.c_str(), F_OK) == 0;
+    return !path.empty() && access(path.c_str(), F_OK) == 0;
 }
 
-double holdback_seconds()
+// Returns 0 or an errno.
+int make(const FixedText<PATH_MAX> &path)
 {
-    double seconds = 0;
-    for (int position = host_position(); position > 0; position /= 2) {
-        seconds += seconds == 0 ? first_holdback : holdback_per_doubling;
+    if (path.empty()) {
+        return ENOENT;
     }
-    return seconds;
+    return mkdir(path.c_str(), 0700) == 0 ? 0 : errno;
 }
 
-template <class Test> void wait_until(Test done, double seconds)
+template <class Test> void poll_until(Test done, Deadline deadline)
 {
-    for (const double deadline = now() + seconds; !done() && now() < deadline;) {
-        sleep_for(poll_interval);
+    while (!done() && !deadline.has_passed()) {
+        sleep_until(deadline.within(poll_interval));
     }
 }
 
 } // namespace
 
-Election::Election(unsigned long long symptom) : folder_(marker(symptom))
+Election::Election(const Place &place, unsigned long long symptom)
+    : folder_(marker(place.meeting_place, symptom)), rank_(place.rank), is_local_leader_(place.is_local_leader())
 {
-    const int error = mkdir(folder_.c_str(), 0700) == 0 ? 0 : errno;
-    won_ = error == 0;
-    if (error == 0 || error == EEXIST) {
-        mkdir(inside("rank", static_cast<unsigned long long>(session().facts.job.rank)).c_str(), 0700);
-    } else {
-        folder_.assign("");
-        won_ = is_local_leader();
+}
+
+void Election::stand()
+{
+    const int error = make(folder_);
+    const Outcome outcome = error == 0 ? Outcome::won : (error == EEXIST ? Outcome::lost : Outcome::no_folder);
+    if (Outcome open = Outcome::open; outcome_.compare_exchange_strong(open, outcome) && has_folder()) {
+        make(inside("rank", rank_));
     }
 }
 
-FixedText<PATH_MAX> Election::inside(std::string_view name, unsigned long long number) const
+void Election::settle()
+{
+    Outcome open = Outcome::open;
+    outcome_.compare_exchange_strong(open, Outcome::no_folder);
+}
+
+FixedText<PATH_MAX> Election::inside(std::string_view name, int number) const
 {
     FixedText<PATH_MAX> path = folder_;
-    return path << "/" << name << number;
+    return path << "/" << name << static_cast<unsigned long long>(number);
 }
 
 bool Election::is_member(int rank) const
 {
-    return rank == session().facts.job.rank ||
-           (!folder_.empty() && exists(inside("rank", static_cast<unsigned long long>(rank))));
+    return rank == rank_ || (has_folder() && exists(inside("rank", rank)));
 }
 
-void Election::await_members(bool job_goes_on) const
+void Election::await_members(const std::vector<int> &local_ranks, Deadline deadline) const
 {
-    const std::vector<int> &ranks = session().local_ranks;
     size_t present = 0;
-    wait_until(
+    poll_until(
         [&] {
-            while (present < ranks.size() && is_member(ranks[present])) {
+            while (present < local_ranks.size() && is_member(local_ranks[present])) {
                 present++;
             }
-            return folder_.empty() || present == ranks.size();
+            return !has_folder() || present == local_ranks.size();
         },
-        job_goes_on ? 0.3 : 1.5);
+        deadline);
 }
 
 void Election::finish() const
 {
-    if (!folder_.empty()) {
-        mkdir(inside("done", 0).c_str(), 0700);
+    if (has_folder()) {
+        make(inside("done", 0));
     }
 }
 
-void Election::await_finish() const
+void Election::await_finish(Deadline deadline) const
 {
-    if (folder_.empty()) {
-        sleep_for(1 + holdback_seconds());
-        return;
-    }
     // A speaker that aborts may take the job's folder with it.
-    wait_until([&] { return exists(inside("done", 0)) || !exists(folder_); }, speaker_patience + holdback_seconds());
+    poll_until([&] { return has_folder() && (exists(inside("done", 0)) || (!exists(folder_) && errno == ENOENT)); },
+               deadline);
 }
 
-bool is_claimed(unsigned long long key)
+bool Claims::is_claimed(const std::string &meeting_place, unsigned long long key) const
 {
-    return std::find(own_claims.begin(), own_claims.end(), key) != own_claims.end() || exists(marker(key));
+    return std::find(own_.begin(), own_.end(), key) != own_.end() || exists(marker(meeting_place, key));
 }
 
-bool claim(unsigned long long key)
+bool Claims::claim(const std::string &meeting_place, unsigned long long key)
 {
-    if (is_claimed(key)) {
+    if (is_claimed("", key)) {
         return false;
     }
-    own_claims[own_claim_count++ % own_claims.size()] = key;
-    return mkdir(marker(key).c_str(), 0700) == 0 || errno != EEXIST;
+    // Only afterwards, so that a caller which gives up on the folder can still claim the key without it.
+    const bool is_first = make(marker(meeting_place, key)) != EEXIST;
+    own_[own_count_++ % own_.size()] = key;
+    return is_first;
 }
 
-void hold_back()
+double holdback_seconds(int host_position)
 {
-    sleep_for(holdback_seconds());
+    double seconds = 0;
+    for (int position = host_position; position > 0; position /= 2) {
+        seconds += seconds == 0 ? first_holdback : holdback_per_doubling;
+    }
+    return seconds;
 }
 
 } // namespace doctor

@@ -2,240 +2,313 @@
 
 #include "facts/expectation.h"
 #include "facts/queries.h"
+#include "guest/memory.h"
+#include "journal/registry.h"
 #include "probes/probes.h"
-#include "rules/engine.h"
-#include "session.h"
-#include "speak/deliver.h"
-#include "speak/speaker.h"
-#include "watch/frameworks.h"
+#include "report/diagnose.h"
+#include "report/record.h"
+#include "speak/gather.h"
+#include "speak/notices.h"
+#include "speak/results.h"
 
 namespace doctor {
 namespace {
 
 constexpr int most_late_examinations = 12;
+// Time for the launcher to end this rank, if a component gives up only because another rank has died.
+constexpr double launcher_grace = 2.5;
 
-// Open MPI's logs may be written while the doctor itself calls Open MPI.
-thread_local bool examining = false;
-
-template <class Work> void examination(Work work) noexcept
+Assessment at_first_sight(const Snapshot &seen)
 {
-    if (examining || !session().watching) {
-        return;
-    }
-    const int saved_errno = errno;
-    examining = true;
-    try {
-        // Facts with gaps would give wrong diagnoses.
-        if (!session().facts_were_lost) {
-            work();
-        }
-    } catch (const std::bad_alloc &) {
-        session().facts_were_lost = true;
-    } catch (const std::exception &) { // The job matters more than the diagnosis.
-    }
-    if (session().facts_were_lost) {
-        say_out_of_memory();
-    }
-    examining = false;
-    errno = saved_errno;
+    const Options &options = seen.options;
+    return assess(seen.facts, options.ignore, options.report == DOCTOR_ALWAYS ? Severity::note : Severity::warning);
 }
 
-Facts snapshot()
+// Ranks with equal symptoms share one speaker.
+std::string symptom_of(const Facts &facts, const Assessment &first_sight)
 {
-    const Lock lock(session().lock);
-    return session().facts;
+    const Failure &failure = facts.failure;
+    std::string symptom = std::to_string(static_cast<int>(facts.phase)) +
+                          std::to_string(static_cast<int>(failure.kind)) + name_of(failure.step) + failure.framework +
+                          failure.component + outcome_key(describe_self(facts));
+    for (const Finding &finding : first_sight.findings) {
+        symptom += finding.severity == Severity::note ? "" : finding.code + finding.subject;
+    }
+    // An open question may be settled by any further line.
+    return symptom + (first_sight.needs.any() ? "?" + std::to_string(facts.late_log.size()) : "");
 }
 
-// Lays a failure to the step that is under way, unless it names one itself.
-void add_failure(Failure failure, Facts &facts)
+bool has_error(const Assessment &first_sight)
 {
-    const Activity &activity = session().activity;
-    if (failure.step == Step::none) {
-        failure.step = session().initialising ? activity.step : Step::run;
-        failure.framework = activity.framework.view();
-        failure.component = activity.component.view();
-        const Candidate *loading =
-            activity.file != nullptr ? find_candidate(facts, failure.framework, failure.component) : nullptr;
-        failure.what = loading != nullptr ? loading->file : failure.what;
-    } else if (failure.step == Step::add_procs) {
-        failure.component = winner_name(facts, "pml");
-    }
-    for (Candidate &candidate : facts.candidates) {
-        if (failure.kind == FailureKind::crash && candidate.framework == failure.framework &&
-            candidate.name == failure.component) {
-            candidate.fate = Fate::crashed;
-        }
-    }
-    facts.failure = std::move(failure);
+    return has_severity(first_sight.findings, Severity::error);
 }
 
-Findings at_first_sight(const Facts &facts)
+Concern concern_of(const Assessment &first_sight)
 {
-    const Options &options = session().options;
-    return diagnose(facts, options.ignore, options.report == DOCTOR_ALWAYS ? Severity::note : Severity::warning);
+    const Needs &needs = first_sight.needs;
+    return first_sight.findings.empty() ? Concern{{true, needs.peers, needs.files}}
+                                        : Concern{{true, true, true}, has_error(first_sight)};
+}
+
+// Whether the late lines add anything to what was known at the end of MPI_Init.
+bool adds_a_finding(Snapshot seen, const Findings &findings)
+{
+    seen.facts.late_log.clear();
+    const Findings known = at_first_sight(seen).findings;
+    return any_in(findings, [&](const Finding &finding) {
+        return !any_in(
+            known, [&](const Finding &old) { return old.code == finding.code && old.severity == finding.severity; });
+    });
 }
 
 } // namespace
 
-void fail(Failure failure) noexcept
+template <class Work> void Examiner::examination(Work work) noexcept
 {
-    examination([&] {
-        std::unique_lock lock(session().lock);
-        if (session().facts.failure.kind != FailureKind::none) {
-            return;
-        }
-        if (on_init_thread()) {
-            match_settings();
-        }
-        Facts facts = session().facts;
-        add_failure(std::move(failure), facts);
-        probe_process(Machine(), facts);
-        session().facts.failure = facts.failure;
-        const Findings first_sight = at_first_sight(facts);
-        if (facts.phase != Phase::running) {
-            set_results(first_sight, facts);
-        }
-        lock.unlock();
-        // An error in a call's arguments is the application's own, and its abort must not be held up.
-        if (facts.phase != Phase::running || has_severity(first_sight, Severity::error)) {
-            consult(facts, first_sight, Urgency::about_to_abort, true);
-        }
-    });
-}
-
-void fail_init(const std::string &what, const std::string &error) noexcept
-{
-    examination([&] {
-        const Lock lock(session().lock);
-        // The name of the component that was loaded last says nothing about why its framework failed.
-        session().activity.component.assign("");
-    });
+    if (!journal_.watches_this_process()) {
+        return;
+    }
+    const int saved_errno = errno;
     try {
-        fail({FailureKind::init_failed, Step::none, "", "", what, error});
+        // Facts with gaps would give wrong diagnoses.
+        if (!memory_ran_out()) {
+            work();
+        }
     } catch (const std::exception &) { // The job matters more than the diagnosis.
     }
+    if (memory_ran_out()) {
+        say_out_of_memory(journal_, speaker_.claims);
+    }
+    errno = saved_errno;
 }
 
-bool expectation_is_met() noexcept
+void Examiner::consult_and_wait(Snapshot seen, const std::string &symptom, Concern concern, double seconds)
 {
-    bool met = session().facts.job.expect.empty();
+    const Hold hold(allowance_, seconds);
+    const bool can_go_on_alone = seconds < utterance_time;
+    speaker_.consult(std::move(seen), symptom, concern, can_go_on_alone ? Deadline::in(utterance_time) : hold.deadline);
+    speaker_.await(hold.deadline);
+}
+
+void Examiner::before_launcher() noexcept
+{
+    constexpr std::string_view initial_user_namespace = "4026531837";
+    const std::string &user_namespace = journal_.facts.host.identity.user_namespace;
+    if (user_namespace == initial_user_namespace || user_namespace.empty()) {
+        return;
+    }
+    examination([&] {
+        const auto seen = std::make_shared<Snapshot>(journal_.snapshot());
+        if (!run_bounded([seen] { probe_launcher_user(Machine(), seen->facts); },
+                         Hold(allowance_, start_hold).deadline)) {
+            return;
+        }
+        const int uid = seen->facts.job.launcher_uid;
+        journal_.guarded([&] { journal_.facts.job.launcher_uid = uid; });
+        if (uid < 0 || uid == seen->facts.host.identity.uid) {
+            return;
+        }
+        if (const Assessment first_sight = at_first_sight(*seen); has_error(first_sight)) {
+            consult_and_wait(*seen, symptom_of(seen->facts, first_sight), job_ends, utterance_time);
+        }
+    });
+}
+
+Findings Examiner::foresee_warnings()
+{
+    // Components that open later register more variables, so what is unknown now must not be remembered as such.
+    Facts &facts = journal_.facts;
+    std::vector<Setting> unmatched = facts.settings;
+    match_settings(journal_);
+    facts.phase = Phase::ready;
+    Findings warnings = diagnose(facts, journal_.options.ignore, Severity::warning);
+    facts.phase = Phase::selecting;
+    facts.settings = std::move(unmatched);
+    return warnings;
+}
+
+void Examiner::try_single_copy() noexcept
+{
+    if (journal_.outlets.output_dir != record_folder || !journal_.place.is_local_leader()) {
+        return;
+    }
+    examination([&] {
+        // The rules know whether this job would make the call itself. Only then may a filter kill it for the trial.
+        Facts if_refused = journal_.snapshot().facts;
+        if_refused.host.single_copy_error = "refused";
+        const bool matters =
+            any_in(diagnose(if_refused), [](const Finding &finding) { return finding.code == "single-copy-denied"; });
+        if (matters && !if_refused.peers.empty()) {
+            journal_.guarded([&] { probe_single_copy(if_refused.peers[0], journal_.facts); });
+        }
+    });
+}
+
+bool Examiner::expectation_is_met() noexcept
+{
+    bool met = journal_.facts.job.expect.empty();
     if (met) {
         return true;
     }
     examination([&] {
-        Facts facts = snapshot();
-        leave_receipt("judged");
-        met = unmet_expectations(facts).empty();
+        Snapshot seen = journal_.snapshot();
+        leave_receipt("judged", seen, allowance_);
+        met = unmet_expectations(seen.facts).empty();
         if (!met) {
-            facts.failure = {FailureKind::init_failed, Step::none, "", "", "pml_doctor_expect"};
-            guarded([&] { session().facts.failure = facts.failure; });
-            consult(facts, at_first_sight(facts), Urgency::about_to_abort, true);
+            seen.facts.failure = {FailureKind::init_failed, Step::none, "", "", "pml_doctor_expect"};
+            journal_.guarded([&] { journal_.facts.failure = seen.facts.failure; });
+            consult_and_wait(seen, symptom_of(seen.facts, at_first_sight(seen)), job_ends, utterance_time);
         }
     });
     return met;
 }
 
-void examine_before_launcher() noexcept
+void Examiner::odd_host() noexcept
 {
-    constexpr std::string_view initial_user_namespace = "4026531837";
-    if (session().facts.host.identity.user_namespace == initial_user_namespace) {
+    if (!journal_.place.standing.first_odd) {
         return;
     }
-    examination([] {
-        guarded([] { probe_launcher_user(Machine(), session().facts); });
-        const Facts facts = snapshot();
-        const bool has_other_id = facts.job.launcher_uid >= 0 && facts.job.launcher_uid != facts.host.identity.uid;
-        if (const Findings first_sight = has_other_id ? at_first_sight(facts) : Findings{};
-            has_severity(first_sight, Severity::error)) {
-            consult(facts, first_sight, Urgency::about_to_abort, true);
-        }
+    examination([&] {
+        journal_.guarded([&] { match_settings(journal_); });
+        Snapshot seen = journal_.snapshot();
+        seen.facts.phase = Phase::ready;
+        const Assessment first_sight = at_first_sight(seen);
+        consult_and_wait(seen, symptom_of(seen.facts, first_sight), {{true, true, true}, has_error(first_sight)},
+                         utterance_time);
     });
 }
 
-void examine_odd_host() noexcept
-{
-    if (!session().standing.first_odd) {
-        return;
-    }
-    examination([] {
-        guarded(match_settings);
-        Facts facts = snapshot();
-        facts.phase = Phase::ready;
-        consult(facts, at_first_sight(facts), Urgency::job_goes_on, true);
-    });
-}
-
-void examine_ready() noexcept
-{
-    examination([] {
-        const Session &state = session();
-        std::unique_lock lock(session().lock);
-        const Findings first_sight = at_first_sight(state.facts);
-        set_results(first_sight, state.facts);
-        const bool is_wrong = !first_sight.empty() || state.standing.first_odd || state.options.report == DOCTOR_ALWAYS;
-        if (is_wrong || (state.options.save_healthy && !state.options.output_dir.empty())) {
-            const Facts facts = state.facts;
-            lock.unlock();
-            consult(facts, first_sight, Urgency::job_goes_on, is_wrong);
-        }
-    });
-}
-
-void examine_late_line() noexcept
-{
-    static std::atomic<int> count{0};
-    if (session().initialising || count >= most_late_examinations) {
-        return;
-    }
-    examination([] {
-        count++;
-        const Facts facts = snapshot();
-        // Only what the late lines add is news. A note is enough: it is a suspicion that the costly facts settle.
-        const Findings first_sight = diagnose(facts, session().options.ignore);
-        Facts earlier = facts;
-        earlier.late_log.clear();
-        const Findings known = diagnose(earlier, session().options.ignore);
-        const bool has_news = any_in(first_sight, [&](const Finding &finding) {
-            return !any_in(known, [&](const Finding &old) {
-                return old.code == finding.code && old.severity == finding.severity;
-            });
-        });
-        if (has_news && facts.failure.kind == FailureKind::none) {
-            consult(facts, first_sight, Urgency::hanging, true);
-        }
-    });
-}
-
-void examine_stall(Failure failure, const std::vector<Connection> &unanswered) noexcept
+void Examiner::ready() noexcept
 {
     examination([&] {
-        std::unique_lock lock(session().lock);
-        if (session().facts.failure.kind != FailureKind::none) {
+        const bool has_stalled = has_stalled_.exchange(false);
+        if (has_stalled) {
+            speaker_.withdraw_stall_reports(Hold(allowance_, brief_hold).deadline);
+        }
+        Lock lock(journal_.lock);
+        const Options &options = journal_.options;
+        const Assessment first_sight = at_first_sight(journal_);
+        set_results(first_sight.findings, journal_.facts);
+        const bool says_all = journal_.place.standing.first_odd || options.report == DOCTOR_ALWAYS;
+        const bool saves = !journal_.outlets.output_dir.empty() && (options.save_healthy || has_stalled);
+        if (first_sight.findings.empty() && !first_sight.needs.any() && !says_all && !saves) {
             return;
         }
-        Facts facts = session().facts;
-        add_failure(std::move(failure), facts);
+        Snapshot seen = journal_;
         lock.unlock();
-        facts.host.unanswered = unanswered;
-        consult(facts, at_first_sight(facts), Urgency::hanging, true);
+        // The report of a job that started takes the place of the one that said that it was stuck.
+        seen.options.save_healthy = seen.options.save_healthy || has_stalled;
+        const Concern concern = says_all && !has_error(first_sight) ? Concern{} : concern_of(first_sight);
+        const bool must_finish = concern.job_may_end || seen.outlets.output_dir == record_folder;
+        const std::string symptom = symptom_of(seen.facts, first_sight);
+        consult_and_wait(std::move(seen), symptom, concern, must_finish ? utterance_time : brief_hold);
     });
 }
 
-bool examine_crash(Failure failure, const Election &election)
+void Examiner::fail(Failure failure) noexcept
 {
-    examining = true;
-    Facts facts = session().facts;
-    add_failure(std::move(failure), facts);
-    return speak(facts, election, Urgency::about_to_abort, true);
+    examination([&] {
+        const Hold hold(allowance_, utterance_time);
+        if (failure.kind == FailureKind::exit && !journal_.initialising && journal_.facts.job.size > 1 &&
+            journal_.snapshot().facts.failure.kind == FailureKind::none) {
+            sleep_until(hold.deadline.share(0.4).within(launcher_grace));
+        }
+        // A line may explain the failure that follows it, and then the failure needs no message of its own.
+        examine_news(hold.deadline);
+        speaker_.await(hold.deadline.share(0.5));
+
+        // A second thread that fails meanwhile waits for this one's utterance.
+        std::optional<Speaker::Busy> deciding(std::in_place, speaker_, hold.deadline);
+        Lock lock(journal_.lock);
+        if (journal_.facts.failure.kind == FailureKind::none) {
+            if (journal_.on_init_thread()) {
+                match_settings(journal_);
+            }
+            Snapshot seen = journal_;
+            journal_.add_failure(std::move(failure), seen.facts);
+            journal_.facts.failure = seen.facts.failure;
+            lock.unlock();
+            probe_limits(seen.facts);
+            const Assessment first_sight = at_first_sight(seen);
+            const bool is_running = seen.facts.phase == Phase::running;
+            if (!is_running) {
+                set_results(first_sight.findings, seen.facts);
+            }
+            // An error in a call's arguments is the application's own, and its abort must not be held up.
+            if (!is_running || has_error(first_sight) || first_sight.needs.any()) {
+                const std::string symptom = symptom_of(seen.facts, first_sight);
+                speaker_.consult(std::move(seen), symptom, job_ends, Deadline::in(hold.deadline.left()));
+            }
+        } else {
+            lock.unlock();
+        }
+        deciding.reset();
+        speaker_.await(hold.deadline);
+    });
 }
 
-void examine_survey()
+void Examiner::catch_up() noexcept
 {
-    Facts &facts = session().facts;
-    gather_costly_facts(facts, true);
-    const Findings findings = diagnose(facts, session().options.ignore);
-    set_results(findings, facts);
-    save_report(findings, facts);
+    examination([&] {
+        const Hold hold(allowance_, utterance_time);
+        examine_news(hold.deadline);
+        speaker_.await(hold.deadline);
+    });
+}
+
+void Examiner::late_lines() noexcept
+{
+    if (journal_.has_news) {
+        examination([&] { examine_news(Deadline::in(utterance_time)); });
+    }
+}
+
+void Examiner::examine_news(Deadline deadline)
+{
+    if (!journal_.has_news) {
+        return;
+    }
+    const Speaker::Busy deciding(speaker_, deadline);
+    if (!journal_.has_news.exchange(false) || late_examinations_++ >= most_late_examinations) {
+        return;
+    }
+    const Snapshot seen = journal_.snapshot();
+    const Assessment first_sight = at_first_sight(seen);
+    if (seen.facts.failure.kind == FailureKind::none &&
+        (first_sight.needs.any() || adds_a_finding(seen, first_sight.findings))) {
+        // A suspicion may turn out to be an error, and the program may be on its way to abort.
+        const Concern concern = first_sight.needs.any() ? job_ends : concern_of(first_sight);
+        speaker_.consult(seen, symptom_of(seen.facts, first_sight), concern, Deadline::in(deadline.left()));
+    }
+}
+
+void Examiner::stall(Failure failure, const std::vector<Connection> &connections) noexcept
+{
+    examination([&] {
+        Lock lock(journal_.lock);
+        const bool is_at_start = failure.step != Step::run;
+        if (journal_.facts.failure.kind != FailureKind::none || is_at_start != journal_.initialising) {
+            return;
+        }
+        Snapshot seen = journal_;
+        journal_.add_failure(std::move(failure), seen.facts);
+        if (is_at_start) {
+            speaker_.expect_stalls();
+            has_stalled_ = true;
+        }
+        lock.unlock();
+        seen.facts.host.unanswered = connections;
+        const std::string symptom = symptom_of(seen.facts, at_first_sight(seen));
+        speaker_.consult(std::move(seen), symptom, Concern{}, Deadline::in(utterance_time));
+    });
+}
+
+void Examiner::survey()
+{
+    Utterance utterance(journal_, speaker_.claims, Deadline::in(utterance_time));
+    gather_costly_facts(utterance, Concern().needs);
+    const Findings findings = diagnose(utterance.facts, utterance.options.ignore);
+    set_results(findings, utterance.facts);
 }
 
 } // namespace doctor

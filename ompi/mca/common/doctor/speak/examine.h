@@ -1,30 +1,54 @@
-// The moments at which the doctor judges the facts. Each may end in electing a speaker. None lets an exception out.
+// The moments at which the doctor judges the cheap facts. Each may end in an utterance. None lets an exception out.
 #pragma once
 
-#include "facts/facts.h"
+#include "speak/allowance.h"
+#include "speak/speaker.h"
 
 namespace doctor {
 
-class Election;
+class Examiner {
+public:
+    Examiner(Journal &journal, Speaker &speaker, Allowance &allowance)
+        : journal_(journal), speaker_(speaker), allowance_(allowance)
+    {
+    }
 
-// The process is about to abort or be ended. Returns once the host's speaker has spoken.
-void fail(Failure failure) noexcept;
-// MPI_Init fails in the step that Open MPI calls `what`.
-void fail_init(const std::string &what, const std::string &error) noexcept;
+    // ---- On the program's threads, which wait ----
 
-// Judges pml_doctor_expect, and explains if it is not met.
-bool expectation_is_met() noexcept;
-// A launcher that refuses a rank may hang, and then passes on nothing that the rank writes.
-void examine_before_launcher() noexcept;
-// The first odd host speaks while the others wait in MPI_Init's last fence; past it they may abort at once.
-void examine_odd_host() noexcept;
-void examine_ready() noexcept;
-// A library logged a new error after MPI_Init. Only a rule that is sure of its cause speaks.
-void examine_late_line() noexcept;
-void examine_stall(Failure failure, const std::vector<Connection> &unanswered) noexcept;
-// In the copy of a crashed process. Returns whether there was anything to say.
-bool examine_crash(Failure failure, const Election &election);
-// Under ompi_info: sets the result variables only.
-void examine_survey();
+    // A launcher that refuses a rank may hang, and then passes on nothing that the rank writes.
+    void before_launcher() noexcept;
+    // For a host's leader: the warnings that can be told before the ranks exchange their data.
+    Findings foresee_warnings();
+    // In the probe job of `ompi_doctor check` only.
+    void try_single_copy() noexcept;
+    // Judges pml_doctor_expect, and explains if it is not met.
+    bool expectation_is_met() noexcept;
+    // The first odd host speaks while the others wait in MPI_Init's last fence; past it they may abort at once.
+    void odd_host() noexcept;
+    void ready() noexcept;
+    // The process is about to abort or be ended. Returns once the host's speaker has spoken.
+    void fail(Failure failure) noexcept;
+    // The program is leaving MPI: whatever has been heard must be said now.
+    void catch_up() noexcept;
+    // Under ompi_info: sets the result variables only.
+    void survey();
+
+    // ---- On the standby thread, which does not ----
+
+    // Only a rule that is sure of its cause speaks.
+    void late_lines() noexcept;
+    void stall(Failure failure, const std::vector<Connection> &connections) noexcept;
+
+private:
+    template <class Work> void examination(Work work) noexcept;
+    void consult_and_wait(Snapshot seen, const std::string &symptom, Concern concern, double seconds);
+    void examine_news(Deadline deadline);
+
+    Journal &journal_;
+    Speaker &speaker_;
+    Allowance &allowance_;
+    std::atomic<int> late_examinations_{0};
+    std::atomic<bool> has_stalled_{false};
+};
 
 } // namespace doctor

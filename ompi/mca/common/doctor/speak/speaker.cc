@@ -1,137 +1,173 @@
 #include "speak/speaker.h"
 
 #include "facts/queries.h"
-#include "probes/probes.h"
-#include "probes/settings.h"
-#include "rules/engine.h"
-#include "session.h"
-#include "speak/bounded.h"
+#include "report/diagnose.h"
 #include "speak/deliver.h"
-#include "speak/election.h"
-#include "support/ranges.h"
-#include "watch/exchange.h"
+#include "speak/gather.h"
 
-#include <memory>
+#include <unistd.h>
 
 namespace doctor {
 namespace {
 
-constexpr double probe_patience = 2;
-constexpr double census_patience = 5;
+constexpr double election_patience = 1.25;
 
-template <class Probe> void probe_bounded(Facts &facts, const char *what, double seconds, Probe probe)
+bool is_stall_at_start(const Facts &facts)
 {
-    const auto copy = std::make_shared<Facts>(facts);
-    if (run_bounded([copy, probe] { probe(*copy); }, seconds)) {
-        facts = std::move(*copy);
-    } else {
-        facts.not_checked.emplace_back(what);
-    }
+    return facts.failure.kind == FailureKind::stall && facts.failure.step != Step::run;
 }
 
-std::string members_of(const Election &election)
+bool first_odd_host_speaks(const Utterance &utterance)
 {
-    RankSet ranks;
-    ranks.add(session().facts.job.rank);
-    for (const int rank : session().local_ranks) {
-        if (election.is_member(rank)) {
-            ranks.add(rank);
-        }
-    }
-    return ranks.text();
+    const Facts &facts = utterance.facts;
+    const std::string own = outcome_key(describe_self(facts));
+    return utterance.place.host_position() == 0 && any_in(facts.groups, [&](const Peer &group) {
+               return !group.pml.empty() && outcome_key(group) != own && !has(group.hosts, facts.host.name);
+           });
 }
 
 // The first odd host knows best why the job fails, so it speaks at once and even the first host gives way.
-bool should_hold_back(const Facts &facts)
+// A late crash is not held back, since which rank dies first decides the job's status.
+double holdback_of(const Utterance &utterance)
 {
-    return !session().standing.first_odd && facts.job.size != 1;
-}
-
-bool first_odd_host_speaks(const Facts &facts)
-{
-    const std::string own = outcome_of(describe_self(facts));
-    return host_position() == 0 && any_in(facts.groups, [&](const Peer &group) {
-               return !group.pml.empty() && outcome_of(group) != own && !has(group.hosts, facts.host.name);
-           });
+    const Facts &facts = utterance.facts;
+    if (utterance.place.standing.first_odd || facts.job.size == 1 ||
+        (facts.failure.kind == FailureKind::crash && facts.failure.step == Step::run)) {
+        return 0;
+    }
+    return holdback_seconds(first_odd_host_speaks(utterance) ? 1 : utterance.place.host_position());
 }
 
 } // namespace
 
-void gather_costly_facts(Facts &facts, bool is_wrong)
+Speaker::Busy::Busy(Speaker &speaker, Deadline deadline) : speaker_(speaker)
 {
-    const Session &state = session();
-    // PMIx answers through a thread, which the copy of a crashed process does not have.
-    if (state.exchanged && is_wrong && !in_crash_mode()) {
-        const bool first_host_fails = host_position() == 0 && facts.failure.kind != FailureKind::none;
-        const bool census = state.standing.first_odd || first_host_fails ||
-                            (host_position() == 0 && state.options.report == DOCTOR_ALWAYS);
-        probe_bounded(facts, "the other ranks", census_patience,
-                      [ranks = state.local_ranks, own = state.digest, census](Facts &f) {
-                          read_more_peers(ranks, own, census, f);
-                      });
-    }
-    probe_bounded(facts, "this host's devices and limits", probe_patience, [](Facts &f) {
-        const Machine machine;
-        make_room_for_descriptors();
-        probe_interfaces(f);
-        probe_host(machine, f);
-        probe_rdma(machine, f);
-        probe_ancestors(machine, f);
-    });
-    if (is_wrong) {
-        probe_bounded(facts, "the files that did not load", probe_patience, [](Facts &f) {
-            make_room_for_descriptors();
-            trace_to_launcher_files(Machine(), f);
-            probe_files(Machine(), f);
-        });
-    }
+    speaker.busy_until_ = std::max(speaker.busy_until_.load(), now() + deadline.left());
+    speaker.busy_++;
 }
 
-bool speak(Facts facts, const Election &election, Urgency urgency, bool is_wrong)
+Speaker::Busy::~Busy()
 {
-    facts.job.ranks = members_of(election);
-    gather_costly_facts(facts, is_wrong);
-    Findings findings = diagnose(facts, session().options.ignore);
-    if (error_was_printed()) {
-        // The failure has been explained, and this is what follows from it.
-        findings.erase(std::remove_if(findings.begin(), findings.end(),
-                                      [](const Finding &f) { return f.code == "cause-unknown"; }),
-                       findings.end());
-    }
-    const bool has_error = has_severity(findings, Severity::error);
-    if (facts.phase == Phase::running && facts.failure.kind != FailureKind::none && !has_error) {
-        return false;
-    }
-    save_report(findings, facts);
-    if (has_error && !in_crash_mode() && should_hold_back(facts)) {
-        hold_back();
-        sleep_for(first_odd_host_speaks(facts) ? 2.25 : 0);
-    }
-    print_findings(findings, facts, urgency == Urgency::job_goes_on && !has_error);
-    print_selection(facts);
-    return has_error;
+    speaker_.busy_--;
+    speaker_.bell_.ring();
 }
 
-void consult(const Facts &facts, const Findings &first_sight, Urgency urgency, bool is_wrong)
+void Speaker::consult(Snapshot seen, const std::string &symptom, Concern concern, Deadline deadline)
 {
-    const Failure &failure = facts.failure;
-    std::string symptom = std::to_string(static_cast<int>(facts.phase)) +
-                          std::to_string(static_cast<int>(failure.kind)) + name_of(failure.step) + failure.framework +
-                          failure.component + outcome_of(describe_self(facts));
-    for (const Finding &finding : first_sight) {
-        symptom +=
-            finding.severity == Severity::note && facts.phase != Phase::running ? "" : finding.code + finding.subject;
-    }
-    const Election election(hash_text(symptom));
-    if (election.won()) {
-        if (on_init_thread() || facts.phase == Phase::ready) {
-            compare_with_first_rank();
+    const auto election = std::make_shared<Election>(seen.place, hash_text(symptom));
+    const bool answered =
+        seen.place.meeting_place.empty() ||
+        run_bounded([election] { election->stand(); }, deadline.share(schedule::peers_asked).within(election_patience));
+    election->settle();
+    if (election->won()) {
+        const auto utterance = std::make_shared<Utterance>(std::move(seen), claims, deadline);
+        if (!answered) {
+            utterance->files_stall = true;
+            utterance->place.meeting_place.clear();
         }
-        election.await_members(urgency != Urgency::about_to_abort || facts.phase == Phase::running);
-        speak(facts, election, urgency, is_wrong);
-        election.finish();
-    } else if (urgency == Urgency::about_to_abort || has_severity(first_sight, Severity::error)) {
-        election.await_finish();
+        start([=] { speak(*utterance, election, concern); }, deadline);
+    } else if (concern.job_may_end) {
+        start([=] { election->await_finish(deadline.share(0.99)); }, deadline);
+    }
+}
+
+void Speaker::start(const std::function<void()> &work, Deadline deadline)
+{
+    const auto busy = std::make_shared<std::optional<Busy>>(std::in_place, *this, deadline);
+    Errand errand([=] {
+        try {
+            work();
+        } catch (const std::exception &) { // Those who wait must still be let go.
+        }
+        busy->reset();
+    });
+    if (!errand.has_started()) {
+        work();
+        return;
+    }
+    const std::lock_guard held(lock_);
+    utterances_.push_back(std::move(errand));
+}
+
+void Speaker::speak(Utterance &utterance, const std::shared_ptr<const Election> &election, Concern concern)
+{
+    const Facts &facts = utterance.facts;
+    // After MPI_Init the failure may be the application's own, which must not be held up.
+    const bool all_may_fail = facts.phase == Phase::selecting && concern.job_may_end;
+    gather_members(utterance, election, all_may_fail ? 1.5 : 0.3);
+    gather_costly_facts(utterance, concern.needs);
+    Findings findings = diagnose(facts, utterance.options.ignore);
+    if (const Needs rest{!concern.needs.host, !concern.needs.peers, !concern.needs.files};
+        rest.any() && has_severity(findings, Severity::warning)) {
+        gather_costly_facts(utterance, rest);
+        findings = diagnose(facts, utterance.options.ignore);
+    }
+
+    const bool was_explained = has_severity(findings, Severity::error) && utterance.is_claimed(some_error);
+    // This is then what follows from a failure that has been explained.
+    findings.erase(std::remove_if(findings.begin(), findings.end(),
+                                  [&](const Finding &f) { return was_explained && !f.names_cause; }),
+                   findings.end());
+    const bool has_error = has_severity(findings, Severity::error);
+    const bool is_programs_own = facts.phase == Phase::running && !has_error &&
+                                 facts.failure.kind != FailureKind::none && facts.failure.kind != FailureKind::stall;
+    const bool is_idle_suspicion = facts.phase == Phase::running && !has_severity(findings, Severity::warning);
+
+    if (!is_programs_own && !is_idle_suspicion && !(is_stall_at_start(facts) && stalls_are_over_)) {
+        const double holdback = has_error && !was_explained ? holdback_of(utterance) : 0;
+        const Deadline turn = utterance.deadline.share(schedule::ready_to_print).within(holdback);
+        // Printing comes first. A host that must wait for its turn saves meanwhile, as it may be ended before.
+        if (holdback > 0) {
+            save(utterance, findings, turn);
+        }
+        print_findings(utterance, findings, turn);
+        if (holdback == 0) {
+            save(utterance, findings, utterance.deadline.share(schedule::saved));
+        }
+    }
+    run_bounded([election] { election->finish(); }, utterance.deadline.within(election_patience));
+}
+
+void Speaker::save(Utterance &utterance, const Findings &findings, Deadline deadline)
+{
+    const std::string path = save_report(utterance, findings, deadline);
+    if (path.empty() || !is_stall_at_start(utterance.facts)) {
+        return;
+    }
+    std::unique_lock held(lock_);
+    stall_reports_.push_back(path);
+    held.unlock();
+    if (stalls_are_over_) {
+        withdraw_stall_reports(utterance.deadline);
+    }
+}
+
+void Speaker::withdraw_stall_reports(Deadline deadline)
+{
+    stalls_are_over_ = true;
+    std::unique_lock held(lock_);
+    const Strings paths = std::exchange(stall_reports_, {});
+    held.unlock();
+    for (const std::string &path : paths) {
+        run_bounded([path] { unlink(path.c_str()); }, deadline);
+    }
+}
+
+void Speaker::await(Deadline deadline)
+{
+    bell_.wait_until([&] { return busy_ == 0; }, deadline.within(busy_until_ - now()));
+}
+
+void Speaker::retire(Deadline deadline)
+{
+    await(deadline);
+    std::unique_lock held(lock_);
+    std::list<Errand> all = std::move(utterances_);
+    utterances_.clear();
+    held.unlock();
+    const Deadline last_moment = deadline.within(0.25);
+    for (Errand &errand : all) {
+        errand.await(last_moment);
     }
 }
 

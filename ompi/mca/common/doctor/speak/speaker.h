@@ -1,20 +1,66 @@
-// What the one rank that speaks for its host does: it gathers the costly facts, runs the rules, saves and prints.
+// Elects the one rank that speaks for its host. That rank gathers the costly facts, runs the rules, prints and saves,
+// all on a thread of the doctor's. Whoever asked for it decides how long to wait.
 #pragma once
 
-#include "facts/facts.h"
 #include "report/finding.h"
+#include "speak/utterance.h"
+
+#include <list>
+#include <memory>
 
 namespace doctor {
 
-class Election;
+struct Concern {
+    // Only these probes run, unless they bring a warning to light. A saved report needs the host's.
+    Needs needs{true, true, true};
+    // A rank that loses the election must then wait for the speaker, or its abort would get that killed.
+    bool job_may_end = false;
+};
 
-enum class Urgency { job_goes_on, hanging, about_to_abort };
+constexpr Concern job_ends{{true, true, true}, true};
 
-// Stands for election among the ranks that saw the same at first sight, and speaks if it wins.
-void consult(const Facts &facts, const Findings &first_sight, Urgency urgency, bool is_wrong);
-// For the winner of the election. Returns whether it found an error.
-bool speak(Facts facts, const Election &election, Urgency urgency, bool is_wrong);
-// Where nothing is wrong, only what a saved report needs.
-void gather_costly_facts(Facts &facts, bool is_wrong);
+class Speaker {
+public:
+    // Stands for election among the ranks with the same symptom, and starts the utterance if it wins.
+    void consult(Snapshot seen, const std::string &symptom, Concern concern, Deadline deadline);
+    // For the winner of an election, on the calling thread.
+    void speak(Utterance &utterance, const std::shared_ptr<const Election> &election, Concern concern);
+
+    // While one exists, `await` waits: for an utterance, or for the decision whether there is to be one.
+    class Busy {
+    public:
+        Busy(Speaker &speaker, Deadline deadline);
+        Busy(const Busy &) = delete;
+        Busy &operator=(const Busy &) = delete;
+        ~Busy();
+
+    private:
+        Speaker &speaker_;
+    };
+
+    // Until every utterance is over or past its own deadline. Safe in a signal handler.
+    void await(Deadline deadline);
+    // Also sees their threads end.
+    void retire(Deadline deadline);
+
+    void expect_stalls() { stalls_are_over_ = false; }
+    // MPI_Init has ended after all, so the reports of its stalls no longer hold.
+    void withdraw_stall_reports(Deadline deadline);
+
+    Claims claims;
+
+private:
+    void start(const std::function<void()> &work, Deadline deadline);
+    void save(Utterance &utterance, const Findings &findings, Deadline deadline);
+
+    Bell bell_;
+    std::atomic<int> busy_{0};
+    std::atomic<double> busy_until_{0};
+    std::atomic<bool> stalls_are_over_{false};
+
+    std::mutex lock_; // guards what follows
+    std::list<Errand> utterances_;
+    Strings stall_reports_;
+};
 
 } // namespace doctor

@@ -1,12 +1,8 @@
 #include "watch/candidates.h"
 
-#include "events.h"
 #include "facts/queries.h"
 #include "probes/probes.h"
-#include "session.h"
-#include "speak/examine.h"
-#include "watch/exchange.h"
-#include "watch/frameworks.h"
+#include "watch/log.h"
 #include "watch/patches.h"
 #include "watch/signals.h"
 #include "watch/taps.h"
@@ -15,11 +11,17 @@
 namespace doctor {
 namespace {
 
+const Watch *watch;
 double nested_seconds = 0;
 
 template <class Change> void update(int index, Change change)
 {
-    guarded([&] { change(session().facts.candidates.at(static_cast<size_t>(index))); });
+    watch->journal.guarded([&] { change(watch->journal.candidate(index)); });
+}
+
+bool is_from_elsewhere(const Candidate &candidate)
+{
+    return !candidate.file.empty() && !starts_with(candidate.file, doctor_component_folder());
 }
 
 // The span of one call into a candidate. Calls nest: pml cm starts an mtl, and on 5.0 pml ob1 the btls.
@@ -28,10 +30,14 @@ public:
     Call(int index, Step step) : index_(index), outer_nested_(std::exchange(nested_seconds, 0))
     {
         update(index, [&](const Candidate &candidate) {
-            outer_ = session().activity;
-            begin_activity(step, candidate.framework, index);
+            outer_ = watch->journal.activity;
+            watch->journal.begin_activity(step, candidate.framework, index);
             renew_patience();
-            guard_against_crashes();
+            renew_crash_guard();
+            // That takes a system call which Open MPI does not make, so its own components go without.
+            if (is_from_elsewhere(candidate)) {
+                lend_signal_stack();
+            }
             if (is_one_of(candidate.name, {"ucx", "uct", "ucc", "hcoll"}) && candidate.framework != "mtl") {
                 ucx_.emplace(step == Step::init && candidate.framework == "pml");
             } else if (candidate.name == "ofi" && step >= Step::init) {
@@ -50,8 +56,8 @@ public:
         const double seconds = now() - start_;
         update(index_, [&](Candidate &candidate) {
             candidate.milliseconds += (seconds - nested_seconds) * 1e3;
-            session().activity = entered_ ? outer_ : Activity{};
-            session().activity.since = now();
+            watch->journal.activity = entered_ ? outer_ : Activity{};
+            watch->journal.activity.since = now();
         });
         nested_seconds = outer_nested_ + seconds;
     }
@@ -89,9 +95,9 @@ int open_component(int index, int (*original)())
         set_fate(index, status == doctor_status_not_available ? Fate::declined : Fate::open_failed);
     }
     // A library's modules are unloaded with a component that loses.
-    guarded([&] {
-        if (session().facts.candidates.at(static_cast<size_t>(index)).name == "ucx") {
-            probe_loaded_libraries(session().facts);
+    update(index, [](const Candidate &candidate) {
+        if (candidate.name == "ucx") {
+            probe_loaded_libraries(watch->journal.facts);
         }
     });
     return status;
@@ -166,63 +172,43 @@ int add_mtl_procs(int index, int (*original)(void *, size_t, void *), void *modu
     return status;
 }
 
-void watch_lower_add_procs()
+void watch_lower_add_procs(const Journal &journal)
 {
-    const Facts &facts = session().facts;
+    const Facts &facts = journal.facts;
     std::array<doctor_btl, 32> btls{};
     const size_t count = pml_is(facts, "ob1") ? doctor_started_btls(btls.data(), btls.size()) : 0;
     for (size_t i = 0; i < count; i++) {
         Interposer<int(void *, size_t, void *, void *, void *)>::wrap(
-            btls[i].add_procs_slot, index_of("btl", btls[i].name), add_btl_procs, Lifetime::call);
+            btls[i].add_procs_slot, journal.index_of("btl", btls[i].name), add_btl_procs, Lifetime::call);
     }
     if (const Candidate *mtl = winner(facts, "mtl")) {
-        Interposer<int(void *, size_t, void *)>::wrap(doctor_mtl_add_procs_slot(), index_of(mtl), add_mtl_procs,
+        Interposer<int(void *, size_t, void *)>::wrap(doctor_mtl_add_procs_slot(), journal.index_of(mtl), add_mtl_procs,
                                                       Lifetime::call);
     }
 }
 
 int add_pml_procs(int /*tag*/, int (*original)(void *, size_t), void *procs, size_t count)
 {
+    Journal &journal = watch->journal;
     int index = no_candidate;
-    guarded([&] {
-        index = index_of(winner(session().facts, "pml"));
-        watch_lower_add_procs();
+    journal.guarded([&] {
+        index = journal.index_of(winner(journal.facts, "pml"));
+        watch_lower_add_procs(journal);
     });
-    read_from_peers();
+    watch->listener.before_add_procs();
     const int status = call(index, Step::add_procs, original, procs, count);
-    guarded([] { undo_patches(Lifetime::call); });
-    if (is_local_leader()) {
-        compare_with_first_rank();
-    }
+    journal.guarded([] { undo_patches(Lifetime::call); });
     if (status != 0) {
         set_fate(index, Fate::add_procs_failed);
-        fail({FailureKind::init_failed, Step::add_procs, "pml"});
-        return status;
     }
-    if (!expectation_is_met()) {
-        return doctor_status_refused;
-    }
-    examine_odd_host();
-    if (!doctor_inside_mpi_init()) {
-        doctor_on_init_end();
-    }
-    return status;
+    return watch->listener.after_add_procs(status);
 }
 
 } // namespace
 
-void begin_activity(Step step, std::string_view framework, int candidate)
+void watch_candidate(const Watch &given, std::string_view framework, const doctor_component &component, int index)
 {
-    Activity activity{step, candidate, {}, {}, nullptr, now()};
-    activity.framework << framework;
-    if (candidate != no_candidate) {
-        activity.component << session().facts.candidates.at(static_cast<size_t>(candidate)).name;
-    }
-    session().activity = activity;
-}
-
-void watch_candidate(std::string_view framework, const doctor_component &component, int index)
-{
+    watch = &given;
     if (index == no_candidate) {
         return;
     }
@@ -239,12 +225,13 @@ void watch_candidate(std::string_view framework, const doctor_component &compone
     if (framework == "coll") {
         Interposer<void *(void *, int *)>::wrap_once(component.query_slot, index, query_coll);
     } else if (framework == "osc") {
-        watch_windows(component, index);
+        watch_windows(given.journal, component, index);
     }
 }
 
-void watch_add_procs()
+void watch_add_procs(const Watch &given)
 {
+    watch = &given;
     Interposer<int(void *, size_t)>::wrap_once(doctor_pml_add_procs_slot(), 0, add_pml_procs);
 }
 
@@ -254,16 +241,15 @@ void charge_load_time(Candidate &candidate, double seconds)
     nested_seconds += seconds;
 }
 
-void record_own_bid(bool did_bid)
+void record_own_bid(Journal &journal)
 {
-    if (did_bid) {
-        set_fate(index_of("pml", "doctor"), Fate::outbid, 0);
-    }
+    Candidate &own = journal.candidate(journal.index_of("pml", "doctor"));
+    own.fate = Fate::outbid;
+    own.priority = 0;
 }
 
-void settle_selection()
+void settle_selection(Facts &facts)
 {
-    Facts &facts = session().facts;
     // Ties go to the one that was asked first, and candidates stand in that order.
     Candidate *best = nullptr;
     for (Candidate &candidate : facts.candidates) {

@@ -1,11 +1,9 @@
 #include "watch/frameworks.h"
 
 #include "bridge/open_mpi.h"
-#include "events.h"
 #include "facts/queries.h"
+#include "journal/registry.h"
 #include "probes/probes.h"
-#include "probes/settings.h"
-#include "session.h"
 #include "watch/candidates.h"
 #include "watch/imports.h"
 #include "watch/patches.h"
@@ -20,21 +18,7 @@ namespace {
 const char *const frameworks[] = {"pml", "mtl", "btl", "osc", "coll", "smsc"};
 constexpr int framework_count = std::size(frameworks);
 
-// Rules need these even when nobody set them. Their components may be unloaded by the time that rules run.
-const char *const noted_variables[] = {"opal_common_ucx_tls",
-                                       "opal_common_ucx_devices",
-                                       "opal_common_ofi_provider_include",
-                                       "opal_common_ofi_provider_exclude",
-                                       "mtl_ofi_provider_include",
-                                       "mtl_ofi_provider_exclude",
-                                       "btl_vader_single_copy_mechanism",
-                                       "btl_vader_backing_directory",
-                                       "btl_sm_backing_directory",
-                                       "btl_tcp_if_exclude",
-                                       "btl_tcp_port_min_v4",
-                                       "opal_built_with_cuda_support",
-                                       "opal_built_with_rocm_support"};
-
+const Watch *watch;
 // A framework's load step lasts from its register function to the end of its open function.
 Activity before_load[framework_count];
 bool enrolled[framework_count];
@@ -53,9 +37,8 @@ std::string with_suffix(const char *path)
 }
 
 // The list that Open MPI really uses may also have come through MPI_T, or from a file that the doctor cannot see.
-void adopt_selection(const char *name, const char *selection)
+void adopt_selection(Facts &facts, const char *name, const char *selection)
 {
-    Facts &facts = session().facts;
     const std::string variable = mca_variable(name);
     if (selection != nullptr && setting_value(facts, variable) != selection) {
         auto &all = facts.settings;
@@ -76,16 +59,16 @@ std::string load_error_of(const char *file)
     return "";
 }
 
-void enrol(int tag, bool already_loaded)
+void enrol(Journal &journal, int tag, bool already_loaded)
 {
     const char *name = frameworks[tag];
     const doctor_framework framework = doctor_find_framework(name);
-    Facts &facts = session().facts;
+    Facts &facts = journal.facts;
     enrolled[tag] = true;
-    adopt_selection(name, framework.selection);
+    adopt_selection(facts, name, framework.selection);
     const NameList list = component_list(facts, name);
     for (const doctor_component &component : components_of(framework.handle, doctor_installed_components)) {
-        if (std::string_view(component.name) == "doctor" || index_of(name, component.name) != no_candidate) {
+        if (std::string_view(component.name) == "doctor" || journal.index_of(name, component.name) != no_candidate) {
             continue;
         }
         Candidate &candidate = facts.candidates.emplace_back();
@@ -100,25 +83,10 @@ void enrol(int tag, bool already_loaded)
     }
 }
 
-void note_registered_variables()
-{
-    Session &state = session();
-    for (const int count = doctor_variable_count(); state.next_variable < count; state.next_variable++) {
-        if (const char *name = doctor_variable_name(state.next_variable)) {
-            state.registered_names.emplace_back(name);
-        }
-    }
-    for (const char *name : noted_variables) {
-        if (const auto value = state.facts.variables.count(name) == 0 ? registered_value(name) : std::nullopt) {
-            state.facts.variables[name] = *value;
-        }
-    }
-}
-
 // A candidate that is allowed, has no load error and is not in the list was turned away by the MCA base.
-void mark_unlisted(const char *name, const std::vector<doctor_component> &listed)
+void mark_unlisted(Facts &facts, const char *name, const std::vector<doctor_component> &listed)
 {
-    for (Candidate &candidate : session().facts.candidates) {
+    for (Candidate &candidate : facts.candidates) {
         if (candidate.framework != name || candidate.fate != Fate::not_asked ||
             any_in(listed, [&](const doctor_component &component) { return candidate.name == component.name; })) {
             continue;
@@ -132,54 +100,55 @@ void mark_unlisted(const char *name, const std::vector<doctor_component> &listed
 int load_file(int /*tag*/, int (*original)(const char *, bool, bool, void **, char **), const char *path,
               bool add_suffix, bool is_private, void **handle, char **error)
 {
-    Session &state = session();
-    if (on_init_thread() && state.activity.step == Step::launcher) {
+    Journal &journal = watch->journal;
+    if (journal.on_init_thread() && journal.activity.step == Step::launcher) {
         // 4.1 loads its PMIx wrapper now, and ORTE has just put its own function in the help slot.
         const int status = original(path, add_suffix, is_private, handle, error);
-        guarded([&] {
-            tap_show_help();
+        journal.guarded([&] {
+            tap_show_help(*watch);
             if (path != nullptr && contains(path, "/mca_pmix_")) {
                 patch_new_imports();
             }
         });
         return status;
     }
-    if (!on_init_thread() || state.activity.step != Step::load || path == nullptr) {
+    if (!journal.on_init_thread() || journal.activity.step != Step::load || path == nullptr) {
         return original(path, add_suffix, is_private, handle, error);
     }
     int index = no_candidate;
-    guarded([&] {
+    journal.guarded([&] {
         const std::string file = with_suffix(path);
-        index = index_of(find_in(state.facts.candidates, [&](const Candidate &c) { return c.file == file; }));
-        begin_activity(Step::load, std::string(state.activity.framework.view()), index);
-        state.activity.file = path;
-        guard_against_crashes();
+        index = journal.index_of(find_in(journal.facts.candidates, [&](const Candidate &c) { return c.file == file; }));
+        journal.begin_activity(Step::load, std::string(journal.activity.framework.view()), index);
+        journal.activity.file = path;
+        renew_crash_guard();
     });
     const int status = original(path, add_suffix, is_private, handle, error);
-    guarded([&] {
-        state.activity.file = nullptr;
+    journal.guarded([&] {
+        journal.activity.file = nullptr;
         if (index == no_candidate) {
             return;
         }
-        Candidate &candidate = state.facts.candidates[static_cast<size_t>(index)];
-        charge_load_time(candidate, now() - state.activity.since);
+        Candidate &candidate = journal.candidate(index);
+        charge_load_time(candidate, now() - journal.activity.since);
         if (status != 0) {
             candidate.fate = Fate::not_loaded;
             candidate.load_error = shorten(error != nullptr && *error != nullptr ? *error : "no reason given", 600);
         }
         // What follows is the registration of some component, which need not be this one.
-        state.activity.component.assign("");
+        journal.activity.component.assign("");
     });
     return status;
 }
 
 void begin_load(int tag, bool already_loaded)
 {
-    doctor_on_launcher_reached();
-    guarded([&] {
-        before_load[tag] = session().activity;
-        begin_activity(Step::load, frameworks[tag], no_candidate);
-        enrol(tag, already_loaded);
+    Journal &journal = watch->journal;
+    watch->listener.launcher_reached();
+    journal.guarded([&] {
+        before_load[tag] = journal.activity;
+        journal.begin_activity(Step::load, frameworks[tag], no_candidate);
+        enrol(journal, tag, already_loaded);
     });
 }
 
@@ -191,32 +160,33 @@ int register_framework(int tag, int (*original)(int), int flags)
 
 int open_framework(int tag, int (*original)(int), int flags)
 {
+    Journal &journal = watch->journal;
     const char *name = frameworks[tag];
     void *framework = doctor_find_framework(name).handle;
     if (!enrolled[tag]) {
         begin_load(tag, true);
     }
-    guarded([&] {
-        begin_activity(Step::load, name, no_candidate);
-        probe_loaded_libraries(session().facts);
-        note_registered_variables();
+    journal.guarded([&] {
+        journal.begin_activity(Step::load, name, no_candidate);
+        probe_loaded_libraries(journal.facts);
+        note_registered_variables(journal);
         patch_new_imports();
         const auto listed = components_of(framework, doctor_listed_components);
-        mark_unlisted(name, listed);
+        mark_unlisted(journal.facts, name, listed);
         const PatchBatch batch;
         for (const doctor_component &component : listed) {
-            watch_candidate(name, component, index_of(name, component.name));
+            watch_candidate(*watch, name, component, journal.index_of(name, component.name));
         }
     });
     const int status = original != nullptr ? original(flags) : doctor_open_components(framework, flags);
-    guarded([&] {
+    journal.guarded([&] {
         // After a failure the load step stays current, so that the abort which follows is laid to it.
         if (status == 0) {
-            session().activity = before_load[tag];
-            session().activity.since = now();
+            journal.activity = before_load[tag];
+            journal.activity.since = now();
         }
         if (status == 0 && is_one_of(name, {"pml", "mtl"}) && doctor_join_selection(name)) {
-            session().facts.candidates.push_back({name, "doctor", Fate::declined});
+            journal.facts.candidates.push_back({name, "doctor", Fate::declined});
         }
     });
     return status;
@@ -224,12 +194,13 @@ int open_framework(int tag, int (*original)(int), int flags)
 
 } // namespace
 
-void watch_frameworks()
+void watch_frameworks(const Watch &given)
 {
+    watch = &given;
     for (int tag = 0; tag < framework_count; tag++) {
         const doctor_framework framework = doctor_find_framework(frameworks[tag]);
         enrolled[tag] = false;
-        if (std::string_view(frameworks[tag]) != "mtl" || session().options.watch_mtl) {
+        if (std::string_view(frameworks[tag]) != "mtl" || given.journal.options.watch_mtl) {
             Interposer<int(int)>::wrap_once(framework.register_slot, tag, register_framework, true);
             Interposer<int(int)>::wrap_once(framework.open_slot, tag, open_framework, true);
         }
@@ -238,27 +209,15 @@ void watch_frameworks()
                                                                       Lifetime::init);
 }
 
-void survey_frameworks()
+void survey_frameworks(Journal &journal)
 {
     for (int tag = 0; tag < framework_count; tag++) {
         if (doctor_find_framework(frameworks[tag]).registered || std::string_view(frameworks[tag]) == "pml") {
-            enrol(tag, true);
+            enrol(journal, tag, true);
         }
     }
-    probe_loaded_libraries(session().facts);
-    match_settings();
-}
-
-std::optional<std::string> registered_value(const char *name)
-{
-    char value[4096];
-    return doctor_variable_value(name, value, sizeof value) ? std::optional<std::string>(value) : std::nullopt;
-}
-
-void match_settings()
-{
-    note_registered_variables();
-    match_registry(session().registered_names, session().facts);
+    probe_loaded_libraries(journal.facts);
+    match_settings(journal);
 }
 
 } // namespace doctor

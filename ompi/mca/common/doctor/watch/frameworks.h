@@ -1,16 +1,12 @@
 // Watches each framework load and open its components, and enters them as candidates.
 #pragma once
 
-#include "support/text.h"
+#include "watch/watch.h"
 
 namespace doctor {
 
-void watch_frameworks();
+void watch_frameworks(const Watch &watch);
 // Enters the candidates of frameworks that are only registered, as in ompi_info.
-void survey_frameworks();
-
-std::optional<std::string> registered_value(const char *name);
-// Compares the settings with every name that has been registered so far.
-void match_settings();
+void survey_frameworks(Journal &journal);
 
 } // namespace doctor

@@ -3,11 +3,8 @@
 #include "watch/imports.h"
 
 #include "probes/loaded.h"
-#include "session.h"
-#include "speak/examine.h"
-#include "watch/patches.h"
-#include "watch/taps.h"
 
+#include <bitset>
 #include <cstring>
 #include <dlfcn.h>
 #include <link.h>
@@ -34,14 +31,67 @@ struct NewFiles {
     size_t count = 0;
 };
 
+// Every import of every file is looked up here, so one bit answers for nearly all.
+class TapTable {
+public:
+    void add(const ImportTap &tap)
+    {
+        taps_.at(count_++) = tap;
+        first_letters_.set(static_cast<unsigned char>(tap.name[0]));
+        beginnings_.set(hash_beginning(tap.name));
+    }
+
+    const ImportTap *find(const char *name) const
+    {
+        if (!first_letters_[static_cast<unsigned char>(name[0])] || !beginnings_[hash_beginning(name)]) {
+            return nullptr;
+        }
+        const ImportTap *end = taps_.data() + count_;
+        const ImportTap *tap = std::find_if(taps_.data(), end, [&](const ImportTap &other) {
+            return other.name[0] == name[0] && strcmp(other.name, name) == 0;
+        });
+        return tap != end ? tap : nullptr;
+    }
+
+private:
+    static unsigned char hash_beginning(const char *name)
+    {
+        unsigned hash = 0;
+        for (int i = 0; i < 7 && name[i] != '\0'; i++) {
+            hash = hash * 5 + static_cast<unsigned char>(name[i]);
+        }
+        return static_cast<unsigned char>(hash);
+    }
+
+    std::array<ImportTap, 24> taps_{};
+    size_t count_ = 0;
+    std::bitset<256> first_letters_;
+    std::bitset<256> beginnings_;
+};
+
+const Watch *watch;
+TapTable all_taps;
 std::array<unsigned long long, 256> seen;
 size_t seen_count = 0;
 
-bool writes_logs_of_note(std::string_view file)
+std::string_view file_name(const dl_phdr_info &file)
+{
+    const char *slash = strrchr(file.dlpi_name, '/');
+    return slash != nullptr ? slash + 1 : "";
+}
+
+// These only arrange the pml's messages, and there are many of them to scan.
+bool is_plain_coll(std::string_view name)
+{
+    return starts_with_any(name, {"adapt.", "basic.", "ftagree.", "han.", "inter.", "libnbc.", "monitoring.", "self.",
+                                  "sm.", "sync.", "tuned."});
+}
+
+bool is_of_note(std::string_view file)
 {
     if (starts_with(file, "mca_")) {
-        return starts_with_any(file.substr(4), {"pml_", "mtl_", "btl_", "bml_", "osc_", "smsc_", "pmix_ext",
-                                                "coll_hcoll", "coll_ucc"}) &&
+        return (starts_with_any(file.substr(4), {"pml_", "mtl_", "btl_", "bml_", "osc_", "smsc_", "pmix_ext"}) ||
+                (starts_with(file.substr(4), "coll_") && !is_plain_coll(file.substr(9)))) &&
                !contains(file, "_doctor.");
     }
     return starts_with(file, "lib") &&
@@ -51,9 +101,8 @@ bool writes_logs_of_note(std::string_view file)
 int collect(dl_phdr_info *file, size_t /*size*/, void *context)
 {
     auto &found = *static_cast<NewFiles *>(context);
-    const char *slash = strrchr(file->dlpi_name, '/');
-    const std::string_view name = slash != nullptr ? slash + 1 : "";
-    if (!writes_logs_of_note(name)) {
+    const std::string_view name = file_name(*file);
+    if (!is_of_note(name)) {
         return 0;
     }
     const unsigned long long key = hash_text(name) ^ file->dlpi_addr;
@@ -76,20 +125,22 @@ using AnyFunction = long(long, long, long, long, long, long, long, long);
 long call_missing(int index, AnyFunction *lazy_stub, long a, long b, long c, long d, long e, long f, long g, long h)
 {
     Failure failure{FailureKind::missing_symbol};
-    guarded([&] {
-        const std::string &symbol = session().facts.missing_imports.at(static_cast<size_t>(index)).symbol;
+    watch->journal.guarded([&] {
+        const std::string &symbol = watch->journal.facts.missing_imports.at(static_cast<size_t>(index)).symbol;
         // A library that was loaded since may have brought it.
         failure.what = symbol_in(nullptr, symbol.c_str()) == nullptr ? symbol : "";
     });
     if (!failure.what.empty()) {
-        fail(std::move(failure));
+        watch->listener.process_fails(std::move(failure));
     }
     return lazy_stub(a, b, c, d, e, f, g, h);
 }
 
 class ImportScan {
 public:
-    explicit ImportScan(const dl_phdr_info &file) : file_(file)
+    ImportScan(const dl_phdr_info &file, const TapTable &taps, bool finds_missing)
+        : file_(file), taps_(taps), finds_missing_(finds_missing),
+          is_component_(starts_with_any(file_name(file), {"mca_", "libmca_"}) && !contains(file.dlpi_name, "_pmix_"))
     {
         const auto page = static_cast<ElfW(Addr)>(getpagesize());
         for (int i = 0; i < file.dlpi_phnum; i++) {
@@ -160,12 +211,19 @@ private:
         const bool of_transport = (name[0] == 'u' && name[1] == 'c' && name[2] != '\0' && name[3] == '_') ||
                                   (name[0] == 'f' && name[1] == 'i' && name[2] == '_') ||
                                   (name[0] == 'p' && strncmp(name, "psm2_", 5) == 0);
-        const ImportTap *tap = name[0] == 'o' || name[0] == 'm' || of_transport ? find_import_tap(name) : nullptr;
-        // A protected slot was bound when the file was loaded, so its symbol exists.
-        if (tap == nullptr && (!of_transport || !required || read_only)) {
+        const ImportTap *tap = taps_.find(name);
+        tap = tap != nullptr && tap->in_components_only && !is_component_ ? nullptr : tap;
+        if (tap != nullptr && tap->real == nullptr) {
+            patch(at<void>(slot), tap->replacement, tap->lifetime);
             return;
         }
-        void *real = resolve(name);
+        // A protected slot was bound when the file was loaded, so its symbol exists.
+        if (tap == nullptr && (!finds_missing_ || !of_transport || !required || read_only)) {
+            return;
+        }
+        // Open MPI's own functions stay where they are, and most files import the same ones.
+        const bool is_known = tap != nullptr && !of_transport && *tap->real != nullptr && !contains(name, "_common_");
+        void *real = is_known ? *tap->real : resolve(name);
         if (real == nullptr && required) {
             note_missing(name, at<void>(slot));
         } else if (real != nullptr && tap != nullptr) {
@@ -186,7 +244,7 @@ private:
 
     void note_missing(const char *name, void *slot) const
     {
-        std::vector<MissingImport> &missing = session().facts.missing_imports;
+        std::vector<MissingImport> &missing = watch->journal.facts.missing_imports;
         if (missing.size() == most_missing || own_scope_ == nullptr) {
             return;
         }
@@ -197,6 +255,9 @@ private:
     }
 
     const dl_phdr_info &file_;
+    const TapTable &taps_;
+    const bool finds_missing_;
+    const bool is_component_;
     const ElfW(Dyn) *dynamic_ = nullptr;
     ElfW(Addr) protected_start_ = 0;
     ElfW(Addr) protected_end_ = 0;
@@ -205,18 +266,46 @@ private:
 
 } // namespace
 
+void watch_imports(const Watch &given)
+{
+    watch = &given;
+    all_taps = {};
+    seen_count = 0;
+}
+
+void add_import_tap(const ImportTap &tap)
+{
+    all_taps.add(tap);
+}
+
 void patch_new_imports()
 {
     NewFiles found;
     dl_iterate_phdr(collect, &found);
     for (size_t i = 0; i < found.count; i++) {
-        ImportScan(found.files[i]).run();
+        ImportScan(found.files[i], all_taps, true).run();
     }
 }
 
-void forget_patched_files()
+void patch_imports_of(Choices files, std::initializer_list<ImportTap> taps)
 {
-    seen_count = 0;
+    TapTable table;
+    for (const ImportTap &tap : taps) {
+        table.add(tap);
+    }
+    std::pair<Choices, NewFiles> search{files, {}};
+    dl_iterate_phdr(
+        [](dl_phdr_info *file, size_t /*size*/, void *context) {
+            auto &[wanted, found] = *static_cast<decltype(search) *>(context);
+            if (starts_with_any(file_name(*file), wanted) && found.count < found.files.size()) {
+                found.files[found.count++] = *file;
+            }
+            return 0;
+        },
+        &search);
+    for (size_t i = 0; i < search.second.count; i++) {
+        ImportScan(search.second.files[i], table, false).run();
+    }
 }
 
 } // namespace doctor

@@ -1,10 +1,25 @@
 // Redirects the functions that Open MPI's libraries and components import.
 #pragma once
 
+#include "watch/patches.h"
+#include "watch/watch.h"
+
 namespace doctor {
 
-// Patches the imports of every such file that is loaded and was not seen before in this session.
+struct ImportTap {
+    const char *name;
+    void *replacement;
+    void **real; // receives the function that it stands for; null for one of libc, which the tap calls by name
+    Lifetime lifetime;
+    bool in_components_only = false; // not in libmpi or libopen-pal
+};
+
+// Forgets the taps and files of any earlier session.
+void watch_imports(const Watch &watch);
+void add_import_tap(const ImportTap &tap);
+// Sets all added taps in each of Open MPI's files that is loaded and was not seen before in this session.
 void patch_new_imports();
-void forget_patched_files();
+// Sets these taps alone, in the loaded files whose names start so.
+void patch_imports_of(Choices files, std::initializer_list<ImportTap> taps);
 
 } // namespace doctor

@@ -1,7 +1,6 @@
-// Files the lines that the taps hear.
+#include "watch/log.h"
+
 #include "facts/log_lines.h"
-#include "session.h"
-#include "watch/taps.h"
 
 #include <cstdio>
 
@@ -9,34 +8,24 @@ namespace doctor {
 namespace {
 
 constexpr int patience = 4000;
+// The lock's holder may be waiting for this very thread, if it is PMIx's or UCX's; and in a forked child the
+// holder may be gone. So a line is dropped rather than waited for.
+constexpr double lock_patience = 0.05;
 
 std::atomic<int> lines_heard{0};
 thread_local bool recording = false;
 
-// The lock's holder may be waiting for this very thread, if it is PMIx's or UCX's; and in a forked child the
-// holder may be gone. So a line is dropped rather than waited for.
-std::unique_lock<std::recursive_mutex> lock_if_free()
-{
-    std::unique_lock lock(session().lock, std::try_to_lock);
-    for (int tries = 0; !lock.owns_lock() && tries < 100; tries++) {
-        const int saved_errno = errno;
-        sleep_for(0.001);
-        errno = saved_errno;
-        lock = std::unique_lock(session().lock, std::try_to_lock);
-    }
-    return lock;
-}
-
 } // namespace
 
-bool hears_verbose_lines()
+bool hears_verbose_lines(const Journal &journal)
 {
-    return on_init_thread() && session().activity.candidate != no_candidate && !recording && lines_heard < patience;
+    return journal.on_init_thread() && journal.activity.candidate != no_candidate && !recording &&
+           lines_heard < patience;
 }
 
-bool has_patience()
+bool has_patience(const Journal &journal)
 {
-    return session().watching && !recording && lines_heard < patience;
+    return journal.watching && !recording && lines_heard < patience;
 }
 
 void renew_patience()
@@ -44,34 +33,34 @@ void renew_patience()
     lines_heard = 0;
 }
 
-bool record_line(const char *source, Level level, std::string_view text, std::string_view topic) noexcept
+bool record_line(Journal &journal, const char *source, Level level, std::string_view text,
+                 std::string_view topic) noexcept
 {
     bool is_new = false;
-    const auto lock = lock_if_free();
+    const Lock lock = journal.lock_within(lock_patience);
     if (!lock.owns_lock()) {
         lines_heard += patience / 10;
         return false;
     }
     lines_heard++;
     recording = true;
-    guarded([&] {
-        Session &state = session();
+    journal.guarded([&] {
         const LogLine line{source, level, std::string(topic), tidy_log_line(text)};
         if (line.text.empty() && topic.empty()) {
             return;
         }
-        const int index = on_init_thread() ? state.activity.candidate : no_candidate;
+        const int index = journal.on_init_thread() ? journal.activity.candidate : no_candidate;
         if (index != no_candidate) {
-            is_new = add_log_line(state.facts.candidates.at(static_cast<size_t>(index)).log, line);
+            is_new = add_log_line(journal.candidate(index).log, line);
         } else {
-            is_new = add_log_line(state.initialising ? state.facts.log : state.facts.late_log, line);
+            is_new = add_log_line(journal.initialising ? journal.facts.log : journal.facts.late_log, line);
         }
     });
     recording = false;
     return is_new;
 }
 
-bool record_formatted(const char *source, Level level, const char *format, va_list arguments) noexcept
+bool record_formatted(Journal &journal, const char *source, Level level, const char *format, va_list arguments) noexcept
 {
     const int saved_errno = errno;
     char text[1024];
@@ -79,7 +68,7 @@ bool record_formatted(const char *source, Level level, const char *format, va_li
     va_copy(copy, arguments);
     vsnprintf(text, sizeof text, format, copy);
     va_end(copy);
-    const bool is_new = record_line(source, level, text);
+    const bool is_new = record_line(journal, source, level, text);
     errno = saved_errno;
     return is_new;
 }

@@ -38,9 +38,9 @@ public:
     using Function = Result (*)(Arguments...);
     using Handler = Result (*)(int tag, Function original, Arguments...);
 
-    static void wrap(void *slot, int tag, Handler handler, Lifetime lifetime)
+    static void wrap(void *slot, int tag, Handler handler, Lifetime lifetime, bool even_if_empty = false)
     {
-        install({slot, nullptr, handler, tag, false}, lifetime, false);
+        install({slot, nullptr, handler, tag, false}, lifetime, even_if_empty);
     }
 
     // The slot is restored as the first call enters, so that no copy of it outlives the doctor's watch.

@@ -3,9 +3,9 @@
 // predecessor. No order of saving and restoring can then make a loop.
 #include "watch/signals.h"
 
+#include "guest/faults.h"
+#include "guest/filter.h"
 #include "probes/loaded.h"
-#include "session.h"
-#include "speak/crash.h"
 
 #include <array>
 #include <csignal>
@@ -20,16 +20,21 @@ using Handler = void (*)(int, siginfo_t *, void *);
 constexpr std::array<int, 5> fatal_signals = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 constexpr size_t generations = 6;
 
+Listener *listener;
 struct sigaction predecessors[fatal_signals.size()][generations];
 size_t generations_used[fatal_signals.size()];
 
 // For a candidate that overflows the stack. Untouched, it costs no memory.
 alignas(16) char spare_stack[size_t{128} << 10U];
+bool spare_stack_is_lent = false;
 
 struct sigaction current_action(size_t index)
 {
+    // A signal whose handler cannot be read is left alone, as an ignored one is.
     struct sigaction action {};
-    sigaction(fatal_signals[index], nullptr, &action);
+    if (sigaction(fatal_signals[index], nullptr, &action) != 0) {
+        action.sa_handler = SIG_IGN;
+    }
     return action;
 }
 
@@ -39,14 +44,20 @@ void hand_on(int signal, siginfo_t *info, void *context, Handler self, size_t ge
         static_cast<size_t>(std::find(fatal_signals.begin(), fatal_signals.end(), signal) - fatal_signals.begin());
     const struct sigaction &next = predecessors[index][generation];
     // A later handler has called this one as its predecessor. It must stay installed, and may exit on return.
-    if (current_action(index).sa_sigaction != self && next.sa_handler != SIG_DFL) {
+    if (const struct sigaction current = current_action(index);
+        current.sa_sigaction != self && current.sa_handler != SIG_IGN && next.sa_handler != SIG_DFL) {
         (next.sa_flags & SA_SIGINFO) != 0 ? next.sa_sigaction(signal, info, context) : next.sa_handler(signal);
         return;
     }
     sigaction(signal, &next, nullptr);
-    // A fault happens again on return. A signal that was sent must be sent again, and as it was.
-    if (info == nullptr ||
-        (info->si_code <= 0 && syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal, info) != 0)) {
+    // A fault happens again on return.
+    if (info != nullptr && info->si_code > 0) {
+        return;
+    }
+    // A signal that was sent must be sent again, and if possible as it was.
+    const bool was_raised = info == nullptr || (info->si_code == SI_TKILL && info->si_pid == getpid());
+    if (was_raised || may_be_filtered ||
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal, info) != 0) {
         raise(signal);
     }
 }
@@ -54,8 +65,9 @@ void hand_on(int signal, siginfo_t *info, void *context, Handler self, size_t ge
 template <size_t Generation> void handle(int signal, siginfo_t *info, void *context)
 {
     const int saved_errno = errno;
-    if (info != nullptr && (info->si_code > 0 || (signal == SIGABRT && info->si_pid == getpid()))) {
-        report_crash(signal, *info, context);
+    if (info != nullptr && (info->si_code > 0 || info->si_pid == getpid())) {
+        escape_fault();
+        listener->crashes(signal, *info, context);
     }
     hand_on(signal, info, context, handle<Generation>, Generation);
     errno = saved_errno;
@@ -115,21 +127,34 @@ void use_spare_stack(bool use)
 
 } // namespace
 
-void guard_against_crashes()
+void guard_against_crashes(Listener &given)
 {
-    // Libraries take SIGSEGV along with any of the others, so one look tells whether anything has changed.
-    if (generation_of(current_action(0)) < generations && session().activity.step != Step::launcher) {
-        return;
-    }
-    use_spare_stack(true);
+    listener = &given;
     for (size_t index = 0; index < fatal_signals.size(); index++) {
         get_in_front(index, current_action(index));
     }
 }
 
+void renew_crash_guard()
+{
+    // Libraries take SIGSEGV along with any of the others, so one look tells whether anything has changed.
+    if (generation_of(current_action(0)) == generations) {
+        guard_against_crashes(*listener);
+    }
+}
+
+void lend_signal_stack()
+{
+    if (!may_be_filtered && !std::exchange(spare_stack_is_lent, true)) {
+        use_spare_stack(true);
+    }
+}
+
 void settle_crash_guard()
 {
-    use_spare_stack(false);
+    if (std::exchange(spare_stack_is_lent, false)) {
+        use_spare_stack(false);
+    }
     for (size_t index = 0; index < fatal_signals.size(); index++) {
         if (const struct sigaction current = current_action(index); ends_the_process(current)) {
             get_in_front(index, current);

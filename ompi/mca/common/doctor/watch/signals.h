@@ -1,10 +1,15 @@
 // Stands in front of the handlers of fatal signals, and always hands the signal on.
 #pragma once
 
+#include "watch/watch.h"
+
 namespace doctor {
 
+void guard_against_crashes(Listener &listener);
 // Gets in front of whatever handler is there now; a library that was just loaded may have set its own.
-void guard_against_crashes();
+void renew_crash_guard();
+// Until MPI_Init ends, lets the handler run on this thread even if its stack overflows.
+void lend_signal_stack();
 // After MPI_Init: stays in front only of Open MPI's, UCX's or a Fortran runtime's handler.
 void settle_crash_guard();
 void drop_crash_guard();

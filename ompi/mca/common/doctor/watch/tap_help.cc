@@ -1,8 +1,8 @@
 // Open MPI's help messages. Some of them are the last thing that it does before it aborts.
 #include "bridge/open_mpi.h"
 #include "facts/log_lines.h"
-#include "session.h"
-#include "speak/examine.h"
+#include "watch/log.h"
+#include "watch/patches.h"
 #include "watch/taps.h"
 
 #include <memory>
@@ -10,7 +10,25 @@
 namespace doctor {
 namespace {
 
+const Watch *watch;
 void *previous_show_help;
+
+// MPI_Init fails in the step that Open MPI calls `what`.
+void fail_init(const std::string &what, const std::string &error)
+{
+    watch->listener.process_fails({FailureKind::init_failed, Step::none, "", "", what, error});
+}
+
+void hear_abort()
+{
+    Journal &journal = watch->journal;
+    if (journal.on_init_thread() && journal.activity.candidate != no_candidate) {
+        watch->listener.process_fails({FailureKind::exit, Step::none, "", "", "MPI_Abort"});
+    } else {
+        journal.program_aborts = true;
+        watch->listener.program_leaves();
+    }
+}
 
 // "  PML add procs failed\n  --> Returned \"Error\" (-1) instead of..."
 void hear_init_failure(std::string_view text)
@@ -24,11 +42,11 @@ void hear_fatal_error(std::string_view text)
 {
     const std::string error = between(text, "*** MPI_ERR_", "\n");
     const std::string call = between(text, "An error occurred in ", "\n");
-    if (session().initialising) {
+    if (watch->journal.initialising) {
         fail_init("", "");
     } else {
-        fail({FailureKind::call_failed, Step::run, "", "", std::string(trim(call)),
-              error.empty() ? "" : "MPI_ERR_" + error});
+        watch->listener.process_fails({FailureKind::call_failed, Step::run, "", "", std::string(trim(call)),
+                                       error.empty() ? "" : "MPI_ERR_" + error});
     }
 }
 
@@ -38,8 +56,10 @@ void hear(std::string_view topic, std::string_view text)
         hear_init_failure(text);
     } else if (starts_with_any(topic, {"mpi_errors_are_fatal", "mpi_errors_abort"})) {
         hear_fatal_error(text);
-    } else if (topic != "mpi-abort" && record_line("Open MPI", Level::error, condense_help(text), topic)) {
-        examine_late_line();
+    } else if (topic == "mpi-abort") {
+        hear_abort();
+    } else if (record_line(watch->journal, "Open MPI", Level::error, condense_help(text), topic)) {
+        watch->journal.announce_news();
     }
     // On 5.0 this is the only sign that PMIx did not start: the hooks are not open yet.
     if (topic == "no-pmi") {
@@ -57,7 +77,7 @@ int show_help(const char *file, const char *topic, int header, ...)
     va_end(copy);
     const int saved_errno = errno;
     try {
-        if (session().watching) {
+        if (watch->journal.watching) {
             hear(topic, text ? text.get() : "");
         }
     } catch (const std::exception &) { // The stock message must still go out.
@@ -70,8 +90,9 @@ int show_help(const char *file, const char *topic, int header, ...)
 
 } // namespace
 
-void tap_show_help()
+void tap_show_help(const Watch &given)
 {
+    watch = &given;
     void *current = *static_cast<void **>(doctor_show_help_slot());
     if (current != reinterpret_cast<void *>(show_help)) {
         previous_show_help = current;

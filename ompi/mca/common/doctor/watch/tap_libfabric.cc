@@ -1,6 +1,7 @@
 // libfabric's log, and the provider that a component opens. libfabric is never linked.
 #include "probes/loaded.h"
-#include "session.h"
+#include "watch/imports.h"
+#include "watch/log.h"
 #include "watch/taps.h"
 
 #if DOCTOR_WITH_LIBFABRIC
@@ -10,7 +11,9 @@
 namespace doctor {
 namespace {
 
+Journal *journal;
 void *real_fabric;
+void *real_shared_fabric;
 
 // The head of struct fi_fabric_attr, which libfabric's ABI has kept since 1.0.
 struct FabricNames {
@@ -19,21 +22,33 @@ struct FabricNames {
     const char *provider;
 };
 
-int open_fabric(FabricNames *attributes, void **fabric, void *context)
+void record_provider(const FabricNames *attributes)
 {
-    if (hears_verbose_lines() && attributes != nullptr && attributes->provider != nullptr) {
-        guarded([&] {
-            Candidate &candidate = session().facts.candidates.at(static_cast<size_t>(session().activity.candidate));
+    if (hears_verbose_lines(*journal) && attributes != nullptr && attributes->provider != nullptr) {
+        journal->guarded([&] {
+            Candidate &candidate = journal->candidate(journal->activity.candidate);
             candidate.provider = attributes->provider;
             candidate.fabric = attributes->name != nullptr ? attributes->name : "";
         });
     }
+}
+
+int open_fabric(FabricNames *attributes, void **fabric, void *context)
+{
+    record_provider(attributes);
     return reinterpret_cast<decltype(&open_fabric)>(real_fabric)(attributes, fabric, context);
+}
+
+// From 5.0.10 mtl and btl ofi come here, and the second of them reaches fi_fabric only if it cannot share the first's.
+int open_or_share_fabric(FabricNames *attributes, void **fabric)
+{
+    record_provider(attributes);
+    return reinterpret_cast<decltype(&open_or_share_fabric)>(real_shared_fabric)(attributes, fabric);
 }
 
 void give_up(const char *why)
 {
-    add_unique(session().facts.not_checked, std::string("libfabric's log, since ") + why);
+    add_unique(journal->facts.not_checked, std::string("libfabric's log, since ") + why);
 }
 
 #if DOCTOR_WITH_LIBFABRIC
@@ -43,7 +58,7 @@ int is_enabled(const fi_provider *provider, fi_log_level level, fi_log_subsys su
 {
     const bool from_core =
         level == FI_LOG_INFO && subsystem == FI_LOG_CORE && std::string_view(provider->name) == "core";
-    return static_cast<int>(hears_verbose_lines() && (level == FI_LOG_WARN || from_core));
+    return static_cast<int>(hears_verbose_lines(*journal) && (level == FI_LOG_WARN || from_core));
 }
 
 int is_ready(const fi_provider *provider, fi_log_level level, fi_log_subsys subsystem, uint64_t flags,
@@ -55,14 +70,14 @@ int is_ready(const fi_provider *provider, fi_log_level level, fi_log_subsys subs
 void hear(const fi_provider *provider, fi_log_level level, fi_log_subsys /*subsystem*/, const char *function,
           int /*line*/, const char *message)
 {
-    guarded([&] {
+    journal->guarded([&] {
         const std::string registered = between(message, "registering provider: ", " ");
         // Every host without a GPU draws warnings about GPU memory.
         const bool is_routine = contains_any(function, {"hmem", "monitor", "uffd", "cuda", "rocr"});
-        if (!registered.empty() && !starts_with(registered, "ofi_") && session().facts.ofi_providers.size() < 32) {
-            add_unique(session().facts.ofi_providers, registered);
-        } else if (level == FI_LOG_WARN && !is_routine && hears_verbose_lines()) {
-            record_line("libfabric", Level::warning, std::string(provider->name) + ": " + message);
+        if (!registered.empty() && !starts_with(registered, "ofi_") && journal->facts.ofi_providers.size() < 32) {
+            add_unique(journal->facts.ofi_providers, registered);
+        } else if (level == FI_LOG_WARN && !is_routine && hears_verbose_lines(*journal)) {
+            record_line(*journal, "libfabric", Level::warning, std::string(provider->name) + ": " + message);
         }
     });
 }
@@ -110,11 +125,17 @@ void release_logger() {}
 
 } // namespace
 
-const ImportTap fabric_tap = {"fi_fabric", reinterpret_cast<void *>(open_fabric), &real_fabric, Lifetime::init};
+void tap_libfabric(Journal &given)
+{
+    journal = &given;
+    add_import_tap({"fi_fabric", reinterpret_cast<void *>(open_fabric), &real_fabric, Lifetime::init});
+    add_import_tap({"opal_common_ofi_fi_fabric", reinterpret_cast<void *>(open_or_share_fabric), &real_shared_fabric,
+                    Lifetime::init});
+}
 
 LibfabricTap::LibfabricTap()
 {
-    guarded([&] { imported_ = loaded_path("libfabric") != nullptr && import_logger(); });
+    journal->guarded([&] { imported_ = loaded_path("libfabric") != nullptr && import_logger(); });
 }
 
 LibfabricTap::~LibfabricTap()

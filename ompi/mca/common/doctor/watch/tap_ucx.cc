@@ -1,8 +1,8 @@
 // UCX's log and its list of transports. UCX is never linked: its functions are looked up when it is loaded.
 #include "facts/queries.h"
 #include "probes/loaded.h"
-#include "session.h"
-#include "speak/examine.h"
+#include "watch/imports.h"
+#include "watch/log.h"
 #include "watch/taps.h"
 
 #include <cstdio>
@@ -15,8 +15,10 @@
 namespace doctor {
 namespace {
 
-constexpr size_t most_resources = 48;
+// A host with eight ports has over 50. UCX itself stops at 128.
+constexpr size_t most_resources = 512;
 
+Journal *journal;
 void *real_init;
 
 // Lines such as "#      resource 3  :  md 2  dev 1  flags -- rc_verbs/mlx5_0:1".
@@ -32,7 +34,7 @@ void record_resources(void *context)
     print(context, stream);
     fclose(stream);
     const std::unique_ptr<char, decltype(&free)> text(buffer, free);
-    Strings &resources = session().facts.candidates.at(static_cast<size_t>(session().activity.candidate)).resources;
+    Strings &resources = journal->candidate(journal->activity.candidate).resources;
     for (const std::string &line : split({buffer, size}, "\n")) {
         if (contains(line, " resource ") && resources.size() < most_resources) {
             add_unique(resources, split(line, " ").back());
@@ -44,8 +46,8 @@ signed char init_version(unsigned major, unsigned minor, const void *parameters,
 {
     const signed char status =
         reinterpret_cast<decltype(&init_version)>(real_init)(major, minor, parameters, config, context);
-    if (status == 0 && hears_verbose_lines()) {
-        guarded([&] { record_resources(*context); });
+    if (status == 0 && hears_verbose_lines(*journal)) {
+        journal->guarded([&] { record_resources(*context); });
     }
     return status;
 }
@@ -59,10 +61,10 @@ ucs_log_func_rc_t hear(const char * /*file*/, unsigned /*line*/, const char * /*
                        const ucs_log_component_config_t *component, const char *format, va_list arguments)
 {
     const Level levels[] = {Level::fatal, Level::error, Level::warning, Level::detail};
-    const bool wanted = session().initialising ? level <= UCS_LOG_LEVEL_DIAG : level <= UCS_LOG_LEVEL_WARN;
-    if (wanted && has_patience() && record_formatted("UCX", levels[level], format, arguments) &&
+    const bool wanted = journal->initialising ? level <= UCS_LOG_LEVEL_DIAG : level <= UCS_LOG_LEVEL_WARN;
+    if (wanted && has_patience(*journal) && record_formatted(*journal, "UCX", levels[level], format, arguments) &&
         level == UCS_LOG_LEVEL_ERROR) {
-        examine_late_line();
+        journal->announce_news();
     }
     // Only the global component's level was raised; it is the one named "UCX".
     const bool ours_only =
@@ -73,13 +75,13 @@ ucs_log_func_rc_t hear(const char * /*file*/, unsigned /*line*/, const char * /*
 // The handler's arguments have been the same since UCX 1.10.
 bool push_handler()
 {
-    const Library *ucx = find_library(session().facts, "libucp");
+    const Library *ucx = find_library(journal->facts, "libucp");
     const auto push = library_function<void(ucs_log_func_t)>("libucs", "ucs_log_push_handler");
     if (push == nullptr || ucx == nullptr) {
         return false;
     }
     if (version_below(ucx->version, "1.10")) {
-        add_unique(session().facts.not_checked, "the log of UCX " + ucx->version);
+        add_unique(journal->facts.not_checked, "the log of UCX " + ucx->version);
         return false;
     }
     push(hear);
@@ -106,7 +108,7 @@ void restore_level(int *level)
 
 bool push_handler()
 {
-    add_unique(session().facts.not_checked, "UCX's log, since the doctor was built without UCX's headers");
+    add_unique(journal->facts.not_checked, "UCX's log, since the doctor was built without UCX's headers");
     return false;
 }
 
@@ -121,12 +123,15 @@ void restore_level(int * /*level*/) {}
 
 } // namespace
 
-const ImportTap ucx_context_tap = {"ucp_init_version", reinterpret_cast<void *>(init_version), &real_init,
-                                   Lifetime::init};
+void tap_ucx(Journal &given)
+{
+    journal = &given;
+    add_import_tap({"ucp_init_version", reinterpret_cast<void *>(init_version), &real_init, Lifetime::init});
+}
 
 UcxTap::UcxTap(bool with_component_log)
 {
-    guarded([&] {
+    journal->guarded([&] {
         if (push_handler()) {
             pop_handler_ = library_function<void()>("libucs", "ucs_log_pop_handler");
             level_ = raise_level();
@@ -157,11 +162,10 @@ UcxTap::~UcxTap()
 }
 
 // Never popped, since the application may push a handler of its own on top.
-void tap_late_errors()
+void tap_late_ucx_errors()
 {
     static bool pushed = false;
-    renew_patience();
-    pushed = pushed || (pml_is(session().facts, "ucx") && push_handler());
+    pushed = pushed || (pml_is(journal->facts, "ucx") && push_handler());
 }
 
 } // namespace doctor

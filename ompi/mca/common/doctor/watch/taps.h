@@ -1,32 +1,19 @@
 // Listens to the logs of Open MPI, UCX and libfabric. The user sees exactly the lines that they would have seen.
 #pragma once
 
-#include "facts/selection.h"
-#include "watch/patches.h"
-
-#include <cstdarg>
+#include "watch/watch.h"
 
 namespace doctor {
 
-struct ImportTap {
-    const char *name;
-    void *replacement;
-    void **real;
-    Lifetime lifetime;
-};
+void tap_open_mpi_logs(Journal &journal);
+// Repeat it once the launcher is reached: ORTE puts its own function in the slot.
+void tap_show_help(const Watch &watch);
 
-const ImportTap *find_import_tap(const char *name);
-
-// tap_open_mpi.cc
-void tap_open_mpi_logs();
-// tap_help.cc. Repeat it once the launcher is reached: ORTE puts its own function in the slot.
-void tap_show_help();
-
-// tap_ucx.cc
-extern const ImportTap ucx_context_tap;
+void tap_ucx(Journal &journal);
 // After MPI_Init only UCX's errors are heard, at the user's own log level.
-void tap_late_errors();
+void tap_late_ucx_errors();
 
+// Hears UCX's reasons for as long as it exists.
 class UcxTap {
 public:
     explicit UcxTap(bool with_component_log);
@@ -41,9 +28,9 @@ private:
     int users_component_level_ = 0;
 };
 
-// tap_libfabric.cc
-extern const ImportTap fabric_tap;
+void tap_libfabric(Journal &journal);
 
+// Hears libfabric's log for as long as it exists.
 class LibfabricTap {
 public:
     LibfabricTap();
@@ -54,17 +41,5 @@ public:
 private:
     bool imported_ = false;
 };
-
-// log.cc
-
-// Whether this thread's verbose lines belong to a candidate.
-bool hears_verbose_lines();
-// False once a library floods its log, so that the doctor stops spending time on it.
-bool has_patience();
-void renew_patience();
-// Files a line under the candidate at work, or else in the general or the late log.
-// Returns whether it was new. Keeps errno.
-bool record_line(const char *source, Level level, std::string_view text, std::string_view topic = "") noexcept;
-bool record_formatted(const char *source, Level level, const char *format, va_list arguments) noexcept;
 
 } // namespace doctor

@@ -1,14 +1,7 @@
 #include "watch/timer.h"
 
-#include "facts/queries.h"
-#include "probes/probes.h"
-#include "session.h"
-#include "speak/examine.h"
-
-#include <linux/futex.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+#include "probes/network.h"
+#include "watch/connections.h"
 
 namespace doctor {
 namespace {
@@ -16,103 +9,85 @@ namespace {
 // In timeouts since the end of MPI_Init. A connection is reported when two looks in a row find it waiting.
 constexpr double looks[] = {0.25, 1, 2, 3, 6};
 
-// Each session's thread runs while this holds the value that it was started with, or that plus one for the
-// time after MPI_Init. A futex leaves nothing locked in a forked child, as a condition variable could.
-std::atomic<unsigned> stage{0};
-
-void advance(unsigned value)
+Failure stall(Step step, int seconds)
 {
-    stage = value;
-    syscall(SYS_futex, &stage, FUTEX_WAKE_PRIVATE, INT_MAX, nullptr, nullptr, 0);
+    Failure failure{FailureKind::stall, step};
+    failure.seconds = seconds;
+    return failure;
 }
 
-// False as soon as the stage has changed.
-bool sleep_until(double time, unsigned during)
+} // namespace
+
+void Timer::set(int timeout)
 {
-    for (double left = time - now(); left > 0 && stage == during; left = time - now()) {
-        const auto seconds = static_cast<time_t>(left);
-        const timespec span{seconds, static_cast<long>((left - static_cast<double>(seconds)) * 1e9)};
-        syscall(SYS_futex, &stage, FUTEX_WAIT_PRIVATE, during, &span, nullptr, 0);
-    }
-    return stage == during;
+    timeout_ = timeout;
+    init_ended_at_ = 0;
+    next_step_look_ = Deadline::in(timeout);
+    connection_looks_ = 0;
+    waiting_.clear();
 }
 
-void watch_init(unsigned during, int timeout)
+void Timer::watch_first_connections()
 {
-    for (double deadline = now() + timeout; sleep_until(deadline, during);) {
-        bool stuck = false;
-        guarded([&] {
-            // Between steps the rank waits for other ranks, which is not being stuck.
-            const Activity &activity = session().activity;
-            deadline = (activity.step == Step::none ? now() : activity.since) + timeout;
-            stuck = deadline <= now();
-        });
-        if (stuck) {
-            examine_stall({FailureKind::stall, Step::none, "", "", "", "", 0, 0, "", {}, timeout},
-                          display_connections(Machine()));
-            sleep_until(now() + 1e9, during);
+    init_ended_at_ = now();
+    watch_.journal.bell.ring();
+}
+
+Deadline Timer::look()
+{
+    try {
+        if (init_ended_at_ > 0) {
+            return look_at_connections();
         }
+        if (next_step_look_.has_passed()) {
+            next_step_look_ = watch_.journal.initialising ? look_at_step() : Deadline::never();
+        }
+        return next_step_look_;
+    } catch (const std::exception &) { // Without memory there is no more to watch.
+        return Deadline::never();
     }
 }
 
-void watch_connections(unsigned during, int timeout)
+Deadline Timer::look_at_step()
 {
-    const double start = now();
-    std::vector<Connection> earlier;
-    double earlier_time = start;
-    for (const double look : looks) {
-        if (!sleep_until(start + look * timeout, during)) {
-            return;
+    Activity activity;
+    if (const Lock lock = watch_.journal.lock_within(0.1)) {
+        activity = watch_.journal.activity;
+    }
+    // Between steps the rank waits for other ranks, which is not being stuck.
+    if (activity.step == Step::none || activity.since == reported_step_since_) {
+        return Deadline::in(timeout_);
+    }
+    const double age = now() - activity.since;
+    if (age >= timeout_) {
+        reported_step_since_ = activity.since;
+        watch_.listener.stalls(stall(Step::none, timeout_), display_connections(Machine(), age));
+    }
+    return Deadline::in(age >= timeout_ ? timeout_ : timeout_ - age);
+}
+
+Deadline Timer::look_at_connections()
+{
+    for (; connection_looks_ < std::size(looks); connection_looks_++) {
+        const Deadline due = Deadline::in(init_ended_at_ + looks[connection_looks_] * timeout_ - now());
+        if (!due.has_passed()) {
+            return due;
         }
-        std::vector<Connection> waiting = unanswered_connections(Machine());
+        const std::vector<Connection> earlier = std::exchange(waiting_, unanswered_connections());
+        const auto seconds = static_cast<int>(now() - std::exchange(waiting_since_, now()));
         std::vector<Connection> stuck;
-        for (Connection connection : waiting) {
-            connection.seconds = static_cast<int>(now() - earlier_time);
+        for (Connection connection : waiting_) {
+            connection.seconds = seconds;
             if (any_in(earlier, [&](const Connection &old) { return old.from == connection.from; })) {
                 stuck.push_back(connection);
             }
         }
         if (!stuck.empty()) {
-            examine_stall({FailureKind::stall, Step::run, "", "", "", "", 0, 0, "", {}, stuck[0].seconds}, stuck);
-            return;
+            connection_looks_ = std::size(looks);
+            watch_.listener.stalls(stall(Step::run, seconds), stuck);
         }
-        earlier.swap(waiting);
-        earlier_time = now();
     }
-}
-
-void *run(void *started_with)
-{
-    const auto during = static_cast<unsigned>(reinterpret_cast<uintptr_t>(started_with));
-    int timeout = 0;
-    prctl(PR_SET_NAME, "ompi-doctor");
-    guarded([&] { timeout = session().options.timeout; });
-    try {
-        watch_init(during, timeout);
-        watch_connections(during + 1, timeout);
-    } catch (const std::exception &) { // Without memory there is no more to watch.
-    }
-    return nullptr;
-}
-
-} // namespace
-
-void start_timer()
-{
-    stop_timer();
-    if (session().options.timeout > 0 && !start_thread(run, reinterpret_cast<void *>(uintptr_t{stage}))) {
-        session().facts.not_checked.emplace_back("hangs, since no thread could be started");
-    }
-}
-
-void watch_first_connections()
-{
-    advance(stage + (spans_hosts(session().facts) ? 1 : 2));
-}
-
-void stop_timer()
-{
-    advance(stage + 2);
+    return Deadline::never();
 }
 
 } // namespace doctor

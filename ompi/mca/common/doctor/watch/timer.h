@@ -1,11 +1,35 @@
-// One sleeping thread that reports a step or a first connection that never ends. It never ends the job.
+// Notices a step of MPI_Init, or a first connection, that never ends. It never ends the job.
 #pragma once
+
+#include "watch/watch.h"
 
 namespace doctor {
 
-void start_timer();
-// MPI_Init is over: look at the connections a few times if the job spans hosts, and then end.
-void watch_first_connections();
-void stop_timer();
+class Timer {
+public:
+    explicit Timer(const Watch &watch) : watch_(watch) {}
+
+    // Before the standby thread starts.
+    void set(int timeout);
+    // MPI_Init is over: from now on, look at the connections a few times.
+    void watch_first_connections();
+    // The standby thread's round. Looks if a look is due, and returns when the next one is.
+    Deadline look();
+
+private:
+    Deadline look_at_step();
+    Deadline look_at_connections();
+
+    const Watch &watch_;
+    int timeout_ = 0;
+    std::atomic<double> init_ended_at_{0};
+
+    // The standby thread's own.
+    Deadline next_step_look_ = Deadline::never();
+    double reported_step_since_ = 0;
+    size_t connection_looks_ = 0;
+    std::vector<Connection> waiting_;
+    double waiting_since_ = 0;
+};
 
 } // namespace doctor

@@ -1,8 +1,7 @@
 #include "watch/windows.h"
 
-#include "session.h"
-#include "speak/examine.h"
-#include "watch/taps.h"
+#include "watch/log.h"
+#include "watch/patches.h"
 
 namespace doctor {
 namespace {
@@ -11,34 +10,39 @@ using Query = int(void *window, void **base, size_t size, int unit, void *commun
 using Select = int(void *window, void **base, size_t size, int unit, void *communicator, void *info, int flavour,
                    int *model);
 
-// The facts hold the answers for the latest window.
-void record(int index, Fate fate, int priority, int flavour, const void *window, void *communicator)
+Journal *journal;
+
+// The facts hold the answers for the latest window. Returns whether no component is left that could take it.
+bool record_answer(int index, int priority, int flavour, const void *window)
 {
     static const void *latest_window = nullptr;
-    static std::vector<int> answered;
+    static std::vector<int> &answered = *new std::vector<int>;
     bool refused = false;
-    guarded([&] {
-        std::vector<Candidate> &candidates = session().facts.candidates;
-        Candidate &candidate = candidates.at(static_cast<size_t>(index));
-        const bool is_answer = fate == Fate::outbid || fate == Fate::declined;
-        if (is_answer && (window != latest_window || std::count(answered.begin(), answered.end(), index) > 0)) {
+    journal->guarded([&] {
+        if (window != latest_window || std::count(answered.begin(), answered.end(), index) > 0) {
             for (const int earlier : std::exchange(answered, {})) {
-                candidates.at(static_cast<size_t>(earlier)).fate = Fate::available;
+                journal->candidate(earlier).fate = Fate::available;
             }
         }
         latest_window = window;
         answered.push_back(index);
-        candidate.fate = fate;
-        candidate.priority = is_answer ? priority : candidate.priority;
-        session().facts.window_flavour = flavour;
-        refused = fate == Fate::open_failed || !any_in(candidates, [](const Candidate &c) {
-                      return c.framework == "osc" && c.fate >= Fate::available;
-                  });
+        Candidate &candidate = journal->candidate(index);
+        candidate.fate = priority < 0 ? Fate::declined : Fate::outbid;
+        candidate.priority = std::max(priority, -1);
+        journal->facts.window_flavour = flavour;
+        refused = !any_in(journal->facts.candidates,
+                          [](const Candidate &c) { return c.framework == "osc" && c.fate >= Fate::available; });
     });
-    // A program that handles errors itself, as mpi4py does, never reaches Open MPI's fatal path.
-    if (refused && !doctor_errors_are_fatal(communicator) &&
-        record_line("Open MPI", Level::detail, "no osc component took the window", "window refused")) {
-        examine_late_line();
+    return refused;
+}
+
+// A program that handles errors itself, as mpi4py does, never reaches Open MPI's fatal path.
+void record_error(void *communicator, const char *topic, const char *text)
+{
+    // Every rank of the communicator gets the same error, so its first speaks for all hosts.
+    if (!doctor_errors_are_fatal(communicator) && record_line(*journal, "Open MPI", Level::detail, text, topic) &&
+        doctor_is_first_rank_of(communicator)) {
+        journal->announce_news();
     }
 }
 
@@ -46,7 +50,9 @@ int query(int index, Query *original, void *window, void **base, size_t size, in
           int flavour)
 {
     const int priority = original(window, base, size, unit, communicator, info, flavour);
-    record(index, priority < 0 ? Fate::declined : Fate::outbid, std::max(priority, -1), flavour, window, communicator);
+    if (record_answer(index, priority, flavour, window)) {
+        record_error(communicator, "window refused", "no osc component took the window");
+    }
     return priority;
 }
 
@@ -54,14 +60,19 @@ int select(int index, Select *original, void *window, void **base, size_t size, 
            void *info, int flavour, int *model)
 {
     const int status = original(window, base, size, unit, communicator, info, flavour, model);
-    record(index, status == 0 ? Fate::selected : Fate::open_failed, -1, flavour, window, communicator);
+    // It keeps its priority, which tells it from a component that failed to open.
+    journal->guarded([&] { journal->candidate(index).fate = status == 0 ? Fate::selected : Fate::open_failed; });
+    if (status != 0) {
+        record_error(communicator, "window failed", "the osc component that took the window could not make it");
+    }
     return status;
 }
 
 } // namespace
 
-void watch_windows(const doctor_component &component, int index)
+void watch_windows(Journal &given, const doctor_component &component, int index)
 {
+    journal = &given;
     Interposer<Query>::wrap(component.query_slot, index, query, Lifetime::session);
     Interposer<Select>::wrap(component.select_slot, index, select, Lifetime::session);
 }

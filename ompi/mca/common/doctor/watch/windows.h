@@ -3,9 +3,10 @@
 #pragma once
 
 #include "bridge/open_mpi.h"
+#include "journal/journal.h"
 
 namespace doctor {
 
-void watch_windows(const doctor_component &component, int index);
+void watch_windows(Journal &journal, const doctor_component &component, int index);
 
 } // namespace doctor

@@ -3,13 +3,9 @@
 #include "probes/probes.h"
 
 #include <cerrno>
-#include <csignal>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace doctor {
@@ -25,7 +21,8 @@ Limit read_limit(decltype(RLIMIT_AS) resource)
 
 std::string namespace_id(const Machine &machine, const char *kind)
 {
-    return between(machine.link(std::string("/proc/self/ns/") + kind), "[", "]");
+    const auto status = machine.status(std::string("/proc/self/ns/") + kind);
+    return status ? std::to_string(status->st_ino) : "";
 }
 
 int uid_outside(const Machine &machine, int uid)
@@ -41,18 +38,32 @@ int uid_outside(const Machine &machine, int uid)
     return -1;
 }
 
-std::string mapping_at(const Machine &machine, unsigned long long address)
+void locate_fault(const Machine &machine, Failure &failure)
 {
-    for (const std::string &line : lines_of(machine.read("/proc/self/maps", size_t{4} << 20U).value_or(""))) {
-        char *end = nullptr;
-        const unsigned long long first = strtoull(line.c_str(), &end, 16);
-        if (*end == '-' && first <= address && address < strtoull(end + 1, nullptr, 16)) {
-            const Strings field = split(line, " ");
+    unsigned long long end_of_plain_memory = 0;
+    for (const std::string &line : split(machine.read("/proc/self/maps", size_t{4} << 20U).value_or(""), "\n")) {
+        char *dash = nullptr;
+        const unsigned long long first = strtoull(line.c_str(), &dash, 16);
+        const unsigned long long end = *dash == '-' ? strtoull(dash + 1, nullptr, 16) : 0;
+        Strings field = split(line, " ");
+        field.resize(6);
+        const std::string &permissions = field[1];
+        const std::string &file = field[5];
+        if (first <= failure.address && failure.address < end) {
             // An anonymous mapping is known by its permissions.
-            return field.size() > 5 ? field[5] : "anonymous " + between(line, " ", " ");
+            failure.mapping = file.empty() ? "anonymous " + permissions : file;
+            failure.past_end =
+                permissions == "---p" && first == end_of_plain_memory && failure.address - first < 1U << 20U;
+            return;
         }
+        end_of_plain_memory = permissions == "rw-p" && (file.empty() || file == "[heap]") ? end : 0;
     }
-    return "";
+}
+
+// A kernel without seccomp has no such line.
+bool shows_filter(std::string_view status)
+{
+    return to_number(trim(between(status, "\nSeccomp:", "\n"))).value_or(0) > 0;
 }
 
 int read_one_byte(int pid, unsigned long long address)
@@ -65,7 +76,7 @@ int read_one_byte(int pid, unsigned long long address)
 
 } // namespace
 
-void probe_process(const Machine &machine, Facts &facts)
+void probe_limits(Facts &facts)
 {
     Host &host = facts.host;
     utsname system{};
@@ -73,41 +84,39 @@ void probe_process(const Machine &machine, Facts &facts)
     host.name = system.nodename;
     host.kernel = system.release;
     host.machine = system.machine;
-    host.identity = {namespace_id(machine, "user"), namespace_id(machine, "pid"),
-                     namespace_id(machine, "ipc"),  "",
-                     static_cast<int>(geteuid()),   getpid()};
-    if (const auto shm = machine.status("/dev/shm")) {
-        host.identity.shm_mount = std::to_string(shm->st_dev) + ":" + std::to_string(shm->st_ino);
-    }
-    if (host.identity.pid_namespace.empty()) {
-        add_unique(facts.not_checked, "namespaces, since /proc is hidden");
-    }
+    host.identity.uid = static_cast<int>(geteuid());
+    host.identity.pid = getpid();
     host.memlock = read_limit(RLIMIT_MEMLOCK);
     host.descriptors = read_limit(RLIMIT_NOFILE);
     host.address_space = read_limit(RLIMIT_AS);
-    host.shm = machine.folder("/dev/shm");
-    host.seccomp = prctl(PR_GET_SECCOMP) > 0;
+    host.shm.path = "/dev/shm";
 }
 
-bool single_copy_trial_is_safe()
+void probe_namespaces(const Machine &machine, Facts &facts)
 {
-    if (prctl(PR_GET_SECCOMP) <= 0) {
-        return true;
+    Identity &identity = facts.host.identity;
+    identity.user_namespace = namespace_id(machine, "user");
+    identity.pid_namespace = namespace_id(machine, "pid");
+    identity.ipc_namespace = namespace_id(machine, "ipc");
+    if (const auto shm = machine.status("/dev/shm")) {
+        identity.shm_mount = std::to_string(shm->st_dev) + ":" + std::to_string(shm->st_ino);
     }
-    // A seccomp filter may kill instead of refusing, so a copy of this process goes first.
-    // With no exit signal, the application's SIGCHLD handler and wait() never see it.
-    const long child = syscall(SYS_clone, 0, 0, 0, 0, 0);
-    if (child == 0) {
-        // Unlike RLIMIT_CORE, this also keeps a crash collector such as systemd-coredump from being started.
-        prctl(PR_SET_DUMPABLE, 0);
-        signal(SIGSYS, SIG_DFL);
-        read_one_byte(static_cast<int>(syscall(SYS_getpid)), reinterpret_cast<unsigned long long>(&child));
-        _exit(0);
+    if (identity.pid_namespace.empty()) {
+        add_unique(facts.not_checked, "namespaces, since /proc is hidden");
     }
-    int status = -1;
-    while (child > 0 && waitpid(static_cast<pid_t>(child), &status, __WCLONE) < 0 && errno == EINTR) {
-    }
-    return status == 0;
+}
+
+void probe_process(const Machine &machine, Facts &facts)
+{
+    probe_limits(facts);
+    probe_namespaces(machine, facts);
+}
+
+// Not by prctl, for which the filter may kill.
+bool thread_may_be_filtered(const Machine &machine)
+{
+    const auto status = machine.read("/proc/thread-self/status");
+    return !status || shows_filter(*status);
 }
 
 void probe_single_copy(const Peer &peer, Facts &facts)
@@ -134,22 +143,22 @@ void probe_host(const Machine &machine, Facts &facts)
     if (const auto kib = to_number(trim(between(status, "\nVmPeak:", "kB")))) {
         host.address_space_used = *kib * 1024;
     }
+    host.seccomp = shows_filter(status);
     host.shm = machine.folder("/dev/shm");
     const std::string backing = variable_value(facts, "btl_" + shm_btl_name(facts) + "_backing_directory");
     if (!backing.empty() && backing != host.shm.path) {
         host.shm_backing = machine.folder(backing);
     }
-    host.device_nodes.clear();
     for (const std::string &name : machine.list("/dev", 4096)) {
         if (starts_with_any(name, {"hfi1", "cxi", "ipath", "nvidiactl", "kfd", "knem", "xpmem"})) {
-            host.device_nodes.push_back(name);
+            add_unique(host.device_nodes, name);
         }
     }
     for (Interface &interface : host.interfaces) {
         interface.bridge = machine.is_folder("/sys/class/net/" + interface.name + "/bridge");
     }
     if (facts.failure.kind == FailureKind::crash) {
-        facts.failure.mapping = mapping_at(machine, facts.failure.address);
+        locate_fault(machine, facts.failure);
     }
     host.examined = machine.is_folder("/sys/class");
     if (!host.examined) {

@@ -119,6 +119,12 @@ Folder Machine::folder(const std::string &path) const
     return folder;
 }
 
+bool Machine::forbids_execution(const std::string &path) const
+{
+    struct statvfs mount {};
+    return statvfs((root_ + path).c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0;
+}
+
 std::string error_text(int error)
 {
     char buffer[128];

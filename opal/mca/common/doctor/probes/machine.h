@@ -7,7 +7,7 @@
 
 namespace doctor {
 
-// Uses system calls alone, and no malloc of libc's, so that it works in the copy of a crashed process.
+// Uses system calls alone, and no malloc of libc's, so that it works after a crash.
 class Machine {
 public:
     explicit Machine(std::string root = "") : root_(std::move(root)) {}
@@ -25,6 +25,8 @@ public:
     // Why access(2) with that mode fails, or empty.
     std::string access_error(const std::string &path, int mode) const;
     Folder folder(const std::string &path) const;
+    // Whether it lies on a file system that is mounted noexec.
+    bool forbids_execution(const std::string &path) const;
 
 private:
     std::string root_;

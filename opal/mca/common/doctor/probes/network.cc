@@ -1,4 +1,6 @@
 // Addresses and connections. Nothing here sends a packet.
+#include "probes/network.h"
+
 #include "probes/probes.h"
 
 #include <arpa/inet.h>
@@ -25,35 +27,26 @@ const sockaddr_in &as_ipv4(const sockaddr &address)
     return reinterpret_cast<const sockaddr_in &>(address);
 }
 
-bool waits_for_answer(int descriptor)
-{
-    tcp_info info{};
-    socklen_t size = sizeof info;
-    int no_delay = 0;
-    socklen_t flag_size = sizeof no_delay;
-    return getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &size) == 0 && info.tcpi_state == TCP_SYN_SENT &&
-           getsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &no_delay, &flag_size) == 0 && no_delay != 0;
-}
+struct Socket {
+    sockaddr_in near;
+    sockaddr_in far;
+    tcp_info info;
 
-std::vector<Connection> connections_where(const Machine &machine,
-                                          bool (*chosen)(int descriptor, const sockaddr_in &far))
+    Connection connection() const { return {address_text(far), ntohs(far.sin_port), endpoint_text(near)}; }
+};
+
+std::optional<Socket> tcp_socket(int descriptor)
 {
-    std::vector<Connection> connections;
-    for (const std::string &name : machine.list("/proc/self/fd", 65536)) {
-        const int descriptor = static_cast<int>(to_number(name).value_or(-1));
-        sockaddr_in near{};
-        sockaddr_in far{};
-        socklen_t near_size = sizeof near;
-        socklen_t far_size = sizeof far;
-        // Unlike getpeername, SO_PEERNAME answers before the handshake is over.
-        if (connections.size() < most_connections &&
-            getsockopt(descriptor, SOL_SOCKET, SO_PEERNAME, &far, &far_size) == 0 && far.sin_family == AF_INET &&
-            chosen(descriptor, far) && getsockname(descriptor, reinterpret_cast<sockaddr *>(&near), &near_size) == 0) {
-            connections.push_back({address_text(far), ntohs(far.sin_port),
-                                   address_text(near) + ":" + std::to_string(ntohs(near.sin_port))});
-        }
-    }
-    return connections;
+    Socket socket{};
+    socklen_t near_size = sizeof socket.near;
+    socklen_t far_size = sizeof socket.far;
+    socklen_t info_size = sizeof socket.info;
+    // Unlike getpeername, SO_PEERNAME answers before the handshake is over.
+    const bool is_tcp = getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &socket.info, &info_size) == 0 &&
+                        getsockopt(descriptor, SOL_SOCKET, SO_PEERNAME, &socket.far, &far_size) == 0 &&
+                        socket.far.sin_family == AF_INET &&
+                        getsockname(descriptor, reinterpret_cast<sockaddr *>(&socket.near), &near_size) == 0;
+    return is_tcp ? std::optional(socket) : std::nullopt;
 }
 
 } // namespace
@@ -89,17 +82,35 @@ void probe_interfaces(Facts &facts)
     }
 }
 
-std::vector<Connection> unanswered_connections(const Machine &machine)
+std::string endpoint_text(const sockaddr_in &endpoint)
 {
-    return connections_where(machine,
-                             [](int descriptor, const sockaddr_in & /*far*/) { return waits_for_answer(descriptor); });
+    return address_text(endpoint) + ":" + std::to_string(ntohs(endpoint.sin_port));
 }
 
-std::vector<Connection> display_connections(const Machine &machine)
+std::optional<Connection> connection_awaiting_answer(int descriptor, const sockaddr_in &far)
 {
-    return connections_where(machine, [](int /*descriptor*/, const sockaddr_in &far) {
-        return ntohl(far.sin_addr.s_addr) == INADDR_LOOPBACK && ntohs(far.sin_port) / 10 == 600;
-    });
+    const auto socket = tcp_socket(descriptor);
+    const bool waits = socket && socket->info.tcpi_state == TCP_SYN_SENT && socket->far.sin_port == far.sin_port &&
+                       socket->far.sin_addr.s_addr == far.sin_addr.s_addr;
+    return waits ? std::optional(socket->connection()) : std::nullopt;
+}
+
+std::vector<Connection> display_connections(const Machine &machine, double seconds)
+{
+    // The kernel counts in ticks.
+    const double milliseconds = seconds * 1e3 + 10;
+    std::vector<Connection> connections;
+    for (const std::string &name : machine.list("/proc/self/fd", 65536)) {
+        const auto socket = tcp_socket(static_cast<int>(to_number(name).value_or(-1)));
+        // Both clocks start when the connection is made.
+        if (socket && ntohl(socket->far.sin_addr.s_addr) == INADDR_LOOPBACK &&
+            ntohs(socket->far.sin_port) / 10 == 600 &&
+            std::max(socket->info.tcpi_last_data_sent, socket->info.tcpi_last_data_recv) <= milliseconds &&
+            connections.size() < most_connections) {
+            connections.push_back(socket->connection());
+        }
+    }
+    return connections;
 }
 
 } // namespace doctor

@@ -7,7 +7,11 @@
 
 namespace doctor {
 
-// Cheap: system calls only.
+// Cheap, and touches no file: the host's name, and this process's ids and limits.
+void probe_limits(Facts &facts);
+// Cheap: what must be equal for two processes to share memory.
+void probe_namespaces(const Machine &machine, Facts &facts);
+// Both of those.
 void probe_process(const Machine &machine, Facts &facts);
 // Cheap: who the launcher is, from the environment.
 void probe_launcher(const char *const *environment, Facts &facts);
@@ -17,8 +21,9 @@ void probe_loaded_libraries(Facts &facts);
 void probe_interfaces(Facts &facts);
 // Cheap: two files a port.
 void probe_rdma_ports(const Machine &machine, Facts &facts);
-// Cheap. Call it before anything pins memory, since under a seccomp filter it forks.
-bool single_copy_trial_is_safe();
+// Cheap: whether the calling thread is under a seccomp filter. True if that cannot be read.
+bool thread_may_be_filtered(const Machine &machine);
+// A trial, for which a filter may kill the process. Never in a healthy job.
 void probe_single_copy(const Peer &peer, Facts &facts);
 
 // Cheap, but worth doing only in a container.
@@ -32,10 +37,5 @@ void probe_ancestors(const Machine &machine, Facts &facts);
 void probe_files(const Machine &machine, Facts &facts);
 
 FileCheck check_library_file(const Machine &machine, const std::string &path);
-
-// This process's connections that wait for an answer and are set up as the MPI stack sets up its own.
-std::vector<Connection> unanswered_connections(const Machine &machine);
-// Its connections to the ports of local X displays.
-std::vector<Connection> display_connections(const Machine &machine);
 
 } // namespace doctor

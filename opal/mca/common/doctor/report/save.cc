@@ -5,10 +5,12 @@
 
 #include <cerrno>
 #include <climits>
+#include <cstdlib>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utility>
 
 namespace doctor {
 namespace {
@@ -67,6 +69,111 @@ int save_by_link(const char *folder, const char *name, const Path &path, std::st
     return error;
 }
 
+// Open MPI takes a settings file's line as it stands, but its author wrote it as for a shell.
+class FolderReader {
+public:
+    FolderReader(std::string_view pattern, std::string job, std::string user)
+        : job_(std::move(job)), user_(std::move(user))
+    {
+        std::string text(pattern);
+        for (const char *quote : {"\u201c", "\u201d", "\u2018", "\u2019"}) {
+            text = replace_all(text, quote, "\"");
+        }
+        text = replace_all(text, "\u00a0", " ");
+        read(trim(text));
+    }
+
+    std::string folder;
+    std::string flaw;
+
+private:
+    void read(std::string_view rest)
+    {
+        char quote = 0;
+        std::string blanks; // part of the name only if more follows
+        while (!rest.empty() && flaw.empty()) {
+            const char c = rest[0];
+            const bool may_be_comment = quote == 0 && (!blanks.empty() || folder.empty());
+            if ((may_be_comment && (c == '#' || (!blanks.empty() && starts_with_any(rest, {"//", "/*"})))) ||
+                (quote == 0 && c == ';')) {
+                break;
+            }
+            if (quote == 0 && (c == ' ' || c == '\t')) {
+                blanks += c;
+                rest.remove_prefix(1);
+                continue;
+            }
+            folder += std::exchange(blanks, "");
+            if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+                quote = c == quote ? '\0' : c;
+                rest.remove_prefix(1);
+            } else {
+                rest.remove_prefix(read_piece(rest));
+            }
+        }
+        if (quote != 0 && flaw.empty()) {
+            flaw = "a quote is not closed";
+        }
+    }
+
+    // Returns how many bytes it took.
+    size_t read_piece(std::string_view rest)
+    {
+        const std::string_view pair = rest.substr(0, 2);
+        if (rest[0] == '$') {
+            return read_variable(rest);
+        }
+        if (rest[0] == '~' && folder.empty()) {
+            append_variable("HOME");
+            flaw =
+                rest.size() == 1 || contains("/\"' \t", rest.substr(1, 1)) ? flaw : "only ~/ is understood, not ~NAME";
+            return 1;
+        }
+        if (is_one_of(pair, {"%j", "%u", "%%", "\\ "})) {
+            folder += pair == "%j" ? file_name_part(job_)
+                                   : (pair == "%u" ? file_name_part(user_) : std::string(pair.substr(1)));
+            return 2;
+        }
+        if (rest[0] == '%') {
+            flaw = "only %j, %u and %% are understood";
+        } else if (rest[0] == '`') {
+            flaw = "the doctor runs no commands";
+        } else if (static_cast<unsigned char>(rest[0]) < ' ') {
+            flaw = "it holds a control character";
+        }
+        folder += rest[0];
+        return 1;
+    }
+
+    size_t read_variable(std::string_view rest)
+    {
+        const size_t start = starts_with(rest, "${") ? 2 : 1;
+        size_t end = start;
+        while (end < rest.size() && (isalnum(static_cast<unsigned char>(rest[end])) != 0 || rest[end] == '_')) {
+            end++;
+        }
+        if (end == start || (start == 2 && rest.substr(end, 1) != "}")) {
+            flaw = "only $NAME and ${NAME} are understood";
+            return end;
+        }
+        append_variable(std::string(rest.substr(start, end - start)));
+        return end + start - 1;
+    }
+
+    void append_variable(const std::string &name)
+    {
+        const char *value = getenv(name.c_str());
+        if (value == nullptr || *value == '\0') {
+            flaw = "$" + name + " is not set";
+        } else {
+            folder += value;
+        }
+    }
+
+    const std::string job_;
+    const std::string user_;
+};
+
 } // namespace
 
 std::string time_stamp(time_t time)
@@ -89,17 +196,13 @@ std::string file_name_part(std::string_view text)
 
 std::string expand_folder(std::string_view pattern, const std::string &job, const std::string &user)
 {
-    std::string folder;
-    for (size_t i = 0; i < pattern.size(); i++) {
-        const std::string_view code = pattern.substr(i, 2);
-        if (is_one_of(code, {"%j", "%u", "%%"})) {
-            folder += code == "%%" ? "%" : file_name_part(code == "%j" ? job : user);
-            i++;
-        } else {
-            folder += pattern[i];
-        }
-    }
-    return folder;
+    const FolderReader reader(pattern, job, user);
+    return reader.flaw.empty() ? reader.folder : "";
+}
+
+std::string folder_flaw(std::string_view pattern)
+{
+    return pattern.empty() ? "" : FolderReader(pattern, "", "").flaw;
 }
 
 bool write_all(int descriptor, std::string_view text)

@@ -6,8 +6,11 @@
 
 namespace doctor {
 
-// Replaces %j by the job, %u by the user and %% by a percent sign.
+// Reads a folder's name as a shell would: with ~, $NAME and ${NAME} replaced, and without quotes or a comment.
+// Also replaces %j by the job, %u by the user and %% by a percent sign. Empty if the pattern has a flaw.
 std::string expand_folder(std::string_view pattern, const std::string &job, const std::string &user);
+// Why a pattern cannot be understood, as words that follow "since". Empty if it can.
+std::string folder_flaw(std::string_view pattern);
 
 // As a report states its time: "2026-01-31T08:00:00Z".
 std::string time_stamp(time_t time);

@@ -1,0 +1,166 @@
+#include "guest/errand.h"
+
+#include "guest/descriptors.h"
+#include "guest/filter.h"
+#include "guest/memory.h"
+
+#include <csignal>
+#include <memory>
+#include <sched.h>
+#include <sys/mman.h>
+
+namespace doctor {
+namespace {
+
+constexpr size_t stack_size = size_t{1} << 20U;
+
+// A new thread inherits the mask.
+class SignalsBlocked {
+public:
+    SignalsBlocked()
+    {
+        sigset_t all;
+        sigfillset(&all);
+        is_set_ = pthread_sigmask(SIG_SETMASK, &all, &before_) == 0;
+    }
+    SignalsBlocked(const SignalsBlocked &) = delete;
+    SignalsBlocked &operator=(const SignalsBlocked &) = delete;
+    ~SignalsBlocked()
+    {
+        if (is_set_) {
+            pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+        }
+    }
+
+private:
+    sigset_t before_{};
+    bool is_set_;
+};
+
+bool start_thread(pthread_t &thread, void *(*run)(void *), void *argument)
+{
+    const SignalsBlocked blocked;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_size);
+    // A program with large thread-local arrays needs the default stack.
+    const bool started = pthread_create(&thread, &attributes, run, argument) == 0 ||
+                         pthread_create(&thread, nullptr, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+bool completes(const std::function<void()> &work)
+{
+    try {
+        work();
+        return true;
+    } catch (const std::exception &) {
+        return false;
+    }
+}
+
+} // namespace
+
+// Whichever of the thread and its owner lets go last deletes it.
+struct Errand::Task {
+    std::function<void()> work;
+    std::atomic<int> holders{2};
+    std::atomic<bool> is_over{false};
+    bool completed = false;
+    Bell bell;
+
+    void let_go()
+    {
+        if (--holders == 0) {
+            delete this;
+        }
+    }
+};
+
+void *Errand::run(void *task)
+{
+    Task &own = *static_cast<Task *>(task);
+    own.completed = completes(own.work);
+    own.is_over = true;
+    own.bell.ring();
+    own.let_go();
+    return nullptr;
+}
+
+Errand::Errand(const std::function<void()> &work)
+{
+    if (heap_is_shunned()) {
+        return;
+    }
+    auto task = std::make_unique<Task>();
+    task->work = work;
+    task_ = start_thread(thread_, run, task.get()) ? task.release() : nullptr;
+}
+
+Errand &Errand::operator=(Errand &&other) noexcept
+{
+    std::swap(task_, other.task_);
+    std::swap(thread_, other.thread_);
+    return *this;
+}
+
+Errand::~Errand()
+{
+    if (task_ != nullptr) {
+        pthread_detach(thread_);
+        task_->let_go();
+    }
+}
+
+bool Errand::await(Deadline deadline)
+{
+    if (task_ == nullptr || !task_->bell.wait_until([&] { return task_->is_over.load(); }, deadline)) {
+        return false;
+    }
+    pthread_join(thread_, nullptr);
+    const bool completed = task_->completed;
+    std::exchange(task_, nullptr)->let_go();
+    return completed;
+}
+
+bool run_bounded(const std::function<void()> &work, Deadline deadline)
+{
+    if (deadline.has_passed()) {
+        return false;
+    }
+    Errand errand(work);
+    return errand.has_started() ? errand.await(deadline) : completes(work);
+}
+
+bool run_bounded_with_files(const std::function<void()> &work, Deadline deadline)
+{
+    return run_bounded(
+        [work, caller = pthread_self()] {
+            // A crash is examined on a thread of the doctor's. Any other caller may be the program's.
+            if (heap_is_shunned() || pthread_equal(caller, pthread_self()) == 0) {
+                make_room_for_descriptors();
+            }
+            work();
+        },
+        deadline);
+}
+
+bool start_bare_thread(void (*work)(void *), void *argument)
+{
+    static std::pair<void (*)(void *), void *> call;
+    if (may_be_filtered || call.first != nullptr) {
+        return false;
+    }
+    call = {work, argument};
+    const auto run = [](void * /*unused*/) {
+        call.first(call.second);
+        return 0;
+    };
+    constexpr int as_thread = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM;
+    const SignalsBlocked blocked;
+    void *stack = mmap(nullptr, stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    return stack != MAP_FAILED && clone(run, static_cast<char *>(stack) + stack_size, as_thread, nullptr) > 0;
+}
+
+} // namespace doctor
