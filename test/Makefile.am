@@ -8,17 +8,20 @@ check_PROGRAMS = \
     unit/cases \
     unit/census \
     unit/clusters \
+    unit/election \
     unit/parsers \
     unit/patches \
     unit/rdma \
     unit/save \
     unit/tool
-TESTS = $(check_PROGRAMS)
+TESTS = $(check_PROGRAMS) layers.sh
 endif
 AM_TESTS_ENVIRONMENT = DOCTOR_TESTS=$(srcdir); export DOCTOR_TESTS;
 AM_DEFAULT_SOURCE_EXT = .cc
 
 unit_clusters_SOURCES = unit/clusters.cc unit/healthy_cluster.cc unit/healthy_cluster.h
+unit_election_LDFLAGS = -pthread
+unit_election_LDADD = $(top_builddir)/ompi/mca/common/doctor/libdoctor_common.la $(LDADD)
 unit_parsers_SOURCES = unit/parsers.cc fuzz/properties.cc fuzz/properties.h
 unit_patches_CXXFLAGS = $(AM_CXXFLAGS) -fPIE
 unit_patches_LDFLAGS = -pie -Wl,-z,relro
@@ -31,4 +34,4 @@ bench-scale: bench/scale
 	bench/scale
 .PHONY: bench-scale
 
-EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab lint.sh machines reports slow unit/simulated_job.h unit/unit.h
+EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab layers.sh lint.sh machines reports slow unit/simulated_job.h unit/unit.h

@@ -33,3 +33,19 @@ expect_same_log() {
     diff -a <(shape_of "$1") <(sed '/initializing pml component doctor/{N;s/\n//}' "$2" | shape_of) | grep -a '^[<>]' | grep -av '^>.*doctor' >changed
     [ ! -s changed ] || die "the doctor changes the log: $(head -n 20 changed)"
 }
+
+# in_time ARGUMENT...: a launch, whose job may last ten seconds longer with the doctor than without.
+in_time() {
+    local started=$SECONDS stock_status stock_seconds
+    attempt mpirun --oversubscribe --bind-to none "${HOSTS[@]}" "$@"
+    stock_status=$STATUS stock_seconds=$((SECONDS - started)) started=$SECONDS
+    run_job "${HOSTS[@]}" "$@"
+    expect_status "$stock_status"
+    [ $((SECONDS - started - stock_seconds)) -le 10 ] || die "$((SECONDS - started)) s, and $stock_seconds without the doctor"
+}
+
+# The largest figure that a rank of programs/witness.c printed.
+measured() { sed -n 's/^MEASURED //p' "${1:-out}" | sort -n | tail -n 1; }
+
+# expect_report JQ_TEST: holds for the list of all saved reports.
+expect_report() { jq -se "$1" reports/*.json >/dev/null || die "the reports fail the test $1"; }

@@ -1,6 +1,6 @@
 /* Preloaded, makes the doctor's own calls go wrong, and nobody else's.
  *   LUCK_FAIL_AT=N, LUCK_FAIL_FROM=N   its Nth allocation fails, or all from that one on
- *   LUCK_BLOCK=TEXT                    opening a path that holds the text never returns
+ *   LUCK_BLOCK=TEXT                    opening or making a path that holds the text never returns
  *   LUCK_NO_TMPFILE=1                  no file system has unnamed files, as NFS has none
  *   LUCK_KILL=1                        the process is killed half-way through writing a file */
 #define _GNU_SOURCE
@@ -13,6 +13,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -46,11 +47,22 @@ void *malloc(size_t size)
     return __libc_malloc(size);
 }
 
-static int open_for(const void *caller, const char *path, int flags, int mode)
+static void block_if_unlucky(const void *caller, const char *path)
 {
     while (is_doctor(caller) && NULL != getenv("LUCK_BLOCK") && NULL != strstr(path, getenv("LUCK_BLOCK"))) {
         pause();
     }
+}
+
+int mkdir(const char *path, mode_t mode)
+{
+    block_if_unlucky(__builtin_return_address(0), path);
+    return (int) syscall(SYS_mkdirat, AT_FDCWD, path, mode);
+}
+
+static int open_for(const void *caller, const char *path, int flags, int mode)
+{
+    block_if_unlucky(caller, path);
     if (is_doctor(caller) && O_TMPFILE == (flags & O_TMPFILE) && number("LUCK_NO_TMPFILE")) {
         errno = EOPNOTSUPP;
         return -1;

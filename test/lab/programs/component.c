@@ -2,6 +2,7 @@
  * It needs no Open MPI header: these offsets are the same in 4.1 and 5.0. */
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,12 +19,20 @@
 #define IN_INIT (void) 0
 #endif
 
+/* A coll declines by a status, and the others by a null pointer. */
+#ifndef INIT_RESULT
+#define INIT_RESULT NULL
+#endif
+
 #define TEXT_OF(word) #word
 #define TEXT(word) TEXT_OF(word)
 #define SYMBOL_OF(framework, name) mca_##framework##_##name##_component
 #define SYMBOL(framework, name) SYMBOL_OF(framework, name)
 
 void opal_output(int stream, const char *format, ...);
+void opal_output_verbose(int level, int stream, const char *format, ...);
+int opal_output_check_verbosity(int level, int stream);
+void ompi_rte_abort(int status, char *format, ...);
 int needed_function(void);
 
 int *volatile nowhere;
@@ -31,6 +40,28 @@ int *volatile nowhere;
 void segfault(void)
 {
     *nowhere = 1;
+}
+
+static void *crash_with_the_other(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+    segfault();
+    return NULL;
+}
+
+/* The calling thread is one of the two, or else only waits for them. */
+void crash_in_two_threads(int is_one_of_them)
+{
+    pthread_barrier_t barrier;
+    pthread_t thread;
+    pthread_barrier_init(&barrier, NULL, 2);
+    for (int started = is_one_of_them; started < 2; started++) {
+        pthread_create(&thread, NULL, crash_with_the_other, &barrier);
+    }
+    if (is_one_of_them) {
+        crash_with_the_other(&barrier);
+    }
+    sleep(30);
 }
 
 int overflow_stack(int depth) /* NOLINT(misc-no-recursion) */
@@ -64,8 +95,10 @@ static int open_component(void)
 static void *init_component(int *count)
 {
     IN_INIT;
-    *count = 0;
-    return NULL;
+    if (NULL == INIT_RESULT) {
+        *count = 0;
+    }
+    return INIT_RESULT;
 }
 
 struct {

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../../oath.sh"
 
 lean
-for bug in abort bad-rank; do
+for bug in abort exit bad-rank; do
     launch -np 1 "${APP[@]}" "$bug"
     expect_failure
     expect_silence
@@ -24,3 +24,8 @@ crashes "${APP[@]}" bad-buffer
 launch -np 1 "$RANK" "$(program unusual.c)" chains
 grep -aqE 'Process received signal|Caught signal' log.1 || die "a chained handler loses the backtrace"
 ! grep -aq 'Open MPI doctor' log.1 || die "the doctor speaks"
+
+: >per-rank
+launch -np 1 "$RANK" "$(program witness.c)" huge-window
+expect_output 'APP window not made'
+expect_silence

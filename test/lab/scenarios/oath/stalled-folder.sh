@@ -1,0 +1,16 @@
+#!/bin/bash
+# A report folder that never answers costs neither the message nor the status, and ten seconds at most.
+# shellcheck source=test/lab/oath.sh
+. "$(dirname "$0")/../../oath.sh"
+
+lean
+bad_luck
+export LUCK_BLOCK=/reports
+
+in_time -np 2 --mca pml nosuch "${APP[@]}"
+expect_among error unknown-component
+
+extra_component btl faulty -DIN_INIT='segfault()'
+in_time -np 2 --mca btl self,faulty "${APP[@]}"
+expect_status 139
+expect error component-crashed 'the calls led through'
