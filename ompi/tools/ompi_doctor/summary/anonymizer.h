@@ -9,6 +9,8 @@ class Anonymizer {
 public:
     // Notes the names in a report. All must be learnt before the first text is changed.
     void learn(const Facts &facts);
+    // Notes the names that a text gives away by their place, as in "/home/NAME" or "[HOST:01234]".
+    void learn_from_text(const std::string &text);
     std::string hide(const std::string &text);
     void hide(Summary &summary);
 
@@ -18,14 +20,22 @@ private:
         std::string stand_in;
     };
 
+    struct Name {
+        std::string stand_in; // empty if this is only the start of numbered hosts
+        bool inside_words = false;
+        // A numbered host keeps its number, so that "gpu07" and "gpu[01-16]" still go together.
+        Dictionary numbered; // by what follows the number
+    };
+
     void learn_host(const std::string &name);
+    void learn_hosts(const std::string &list);
     void learn_user(const std::string &name);
-    Match match_name(std::string_view text) const;
+    void learn_setting(const Setting &setting);
+    static Match match_number(const Name &family, std::string_view text);
+    Match match_name(std::string_view text, bool starts_word) const;
     Match match_address(std::string_view text);
 
-    // A numbered host keeps its number, so that "gpu07" and "gpu[01-16]" still go together.
-    std::map<std::string, Dictionary> numbered_; // by what stands before the number, then by what follows it
-    Dictionary words_;
+    std::map<std::string, Name, std::less<>> names_; // in lower case
     std::map<std::string, size_t> networks_;
     size_t hosts_ = 0;
     size_t users_ = 0;

@@ -54,6 +54,8 @@ libdoctor_core_la_SOURCES = \
     report/finding.h \
     report/json.cc \
     report/json.h \
+    report/json_reader.cc \
+    report/json_reader.h \
     report/merge.cc \
     report/merge.h \
     report/receipt.h \

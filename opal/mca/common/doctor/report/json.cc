@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include "report/json_reader.h"
+
 #include <nlohmann/json.hpp>
 
 namespace doctor {
@@ -22,35 +24,6 @@ Finding finding_from_json(const Json &json)
                                  fix.value("needs_admin", false), fix.value("how", ""), fix.value("paste", Strings{})});
     }
     return finding;
-}
-
-Json parse_within_limits(std::string_view text)
-{
-    if (text.size() > report_size_limit) {
-        throw std::runtime_error("it is larger than the limit of 64 MiB");
-    }
-    if (trim(text).empty()) {
-        throw std::runtime_error("it is empty");
-    }
-    // Counted beforehand, since the parser's own callback is quadratic in the length of a list.
-    int depth = 0;
-    bool quoted = false;
-    for (size_t i = 0; i < text.size(); i++) {
-        const char c = text[i];
-        i += quoted && c == '\\' ? 1 : 0;
-        quoted = quoted != (c == '"');
-        depth += quoted ? 0 : static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
-        if (depth > report_depth_limit) {
-            throw std::runtime_error("it is nested deeper than the limit of 64 levels");
-        }
-    }
-    try {
-        return Json::parse(text.begin(), text.end());
-    } catch (const Json::parse_error &error) {
-        throw std::runtime_error(error.byte > text.size()
-                                     ? "it is cut short"
-                                     : "it is not JSON in UTF-8 (see byte " + std::to_string(error.byte) + ")");
-    }
 }
 
 } // namespace
@@ -101,7 +74,8 @@ std::string report_to_json(const Report &report)
 Report report_from_json(std::string_view text)
 {
     try {
-        const Json json = parse_within_limits(text);
+        bool is_abridged = false;
+        const Json json = parse_report(text, is_abridged);
         if (!json.is_object() || !json.contains("facts") || !json.value("schema", Json()).is_number_integer() ||
             json["schema"] < 1) {
             throw std::runtime_error("it is JSON, but not a report of ompi-doctor");
@@ -114,7 +88,8 @@ Report report_from_json(std::string_view text)
                       json.value("time", ""),
                       json.value("job", ""),
                       facts_from_json(json["facts"]),
-                      {}};
+                      {},
+                      is_abridged};
         for (const Json &finding : json.value("findings", Json::array())) {
             report.findings.push_back(finding_from_json(finding));
         }

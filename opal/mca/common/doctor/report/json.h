@@ -8,7 +8,7 @@ namespace doctor {
 
 constexpr int report_schema = 1;
 constexpr size_t report_size_limit = size_t{64} << 20U;
-constexpr int report_depth_limit = 64;
+constexpr size_t report_depth_limit = 64;
 
 struct Report {
     std::string doctor_version;
@@ -16,6 +16,7 @@ struct Report {
     std::string job;
     Facts facts;
     Findings findings;
+    bool is_abridged = false; // it held more than any job writes
 };
 
 Json findings_to_json(const Findings &findings);
