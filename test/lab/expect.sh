@@ -16,9 +16,8 @@ expect_silence() { expect_no_output 'Open MPI doctor'; }
 expect_healthy() {
     expect_status 0
     expect_silence
-    # Whether mpirun complains of setpgid depends on a race with its remote shell.
-    [ ! -f out.stock ] || [ "$(grep -avc setpgid out)" = "$(grep -avc setpgid out.stock)" ] ||
-        die "the lines differ: $(diff out.stock out)"
+    [ ! -f out.stock ] || diff -a <(steady_lines out.stock) <(steady_lines out) >changed ||
+        die "the job prints other lines with the doctor: $(head -n 20 changed)"
 }
 
 # expect_among SEVERITY CODE [TEXT...]: this message, once at most on each host, with each of the texts.

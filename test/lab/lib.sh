@@ -41,6 +41,8 @@ if on_5; then SHM_BTL=sm; else SHM_BTL=vader; fi
 . "$LAB/faults.sh"
 # shellcheck source=test/lab/expect.sh
 . "$LAB/expect.sh"
+# shellcheck source=test/lab/compare.sh
+. "$LAB/compare.sh"
 
 # program FILE [FLAG...]: prints the path of programs/FILE, compiled.
 program() {
@@ -77,12 +79,18 @@ WRAP=()
 
 # attempt COMMAND...: runs it with a time limit, into the file "out" and $STATUS (124 for a hang).
 attempt() {
-    local started=$SECONDS
     rm -rf reports
-    timeout -k 2 "$LIMIT" "$@" </dev/null >out 2>&1
-    STATUS=$?
-    [ $((SECONDS - started)) -lt "$LIMIT" ] || STATUS=124
+    limited "$LIMIT" . "$@"
     [ -z "${LAB_SHOW:-}" ] || { echo "--- $* (status $STATUS)" && cat out; }
+}
+
+# await COMMAND...: until it succeeds.
+await() {
+    local deadline=$((SECONDS + LIMIT))
+    until "$@"; do
+        [ $SECONDS -lt $deadline ] || die "waited in vain for: $*"
+        sleep 0.05
+    done
 }
 
 keep_reports() {
@@ -92,39 +100,29 @@ keep_reports() {
 }
 
 with_doctor() {
+    rm -f out.stock
     attempt env OMPI_MCA_pml_doctor_enable=1 OMPI_MCA_pml_doctor_output_dir="$W/reports" "${WRAP[@]}" "$@"
     keep_reports
 }
 
-# What the application did: its status, and its lines, which name the pml, if it ran to the end.
-outcome() {
-    echo "status $STATUS"
-    [ "$STATUS" != 0 ] || tr -d '\0' <out | grep -a '^APP ' | sort
-}
-
-# start COMMAND...: runs a job with the doctor. It must end as it does without.
+# start COMMAND...: runs a job once with the doctor and once without. It must end in the same way.
 start() {
     LAST=("$@")
-    with_doctor "$@"
-    # Now and then 5.0's mpirun hangs while it aborts a job, also without the doctor.
-    if on_5 && [ "$STATUS" = 124 ] && headlines | grep -q error; then with_doctor "$@"; fi
-    [ "${LAB_COMPARE:-1}" = 1 ] || return 0
-    local ours status=$STATUS try
-    ours=$(outcome)
-    mv out out.doctor
     rm -rf reports.doctor
+    with_doctor "$@"
+    [ "${LAB_COMPARE:-1}" = 1 ] || return 0
+    local ours stock status=$STATUS
+    ours=$(ending)
+    mv out out.doctor
     [ ! -d reports ] || mv reports reports.doctor
-    # The status of a failing job depends on which rank dies first.
-    for try in 1 2 3 4 5 never; do
-        [ $try != never ] || die "with the doctor the job ends with '$ours', and without it with '$(outcome)'"
-        attempt "$@"
-        [ "$(outcome)" != "$ours" ] || break
-    done
+    attempt "$@"
+    stock=$(ending)
     ! grep -aq 'Open MPI doctor' out || die "the doctor speaks although it is disabled"
     mv out out.stock
     mv out.doctor out
     [ ! -d reports.doctor ] || mv reports.doctor reports
     STATUS=$status
+    expect_same_ending "$ours" "$stock" "$@"
 }
 
 launch() { start mpirun --oversubscribe --bind-to none "${HOSTS[@]}" "$@"; }

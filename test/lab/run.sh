@@ -12,7 +12,7 @@ run_one() {
     if bash "$1" >"$log" 2>&1; then
         echo "ok    $1 ($((SECONDS - started)) s)"
         touch "$log.passed"
-        [ -z "${LAB_SHOW:-}" ] || cat "$log"
+        if [ -n "${LAB_SHOW:-}" ]; then cat "$log"; else sed -n 's/^unsteady: /      &/p' "$log"; fi
     else
         printf 'FAIL  %s\n%s\n' "$1" "$(tr -d '\0' <"$log" | sed 's/^/      /')"
         touch "$log.failed"
