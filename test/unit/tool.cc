@@ -4,6 +4,7 @@
 #include "launch_failure.h"
 #include "launch_line.h"
 #include "probe/job.h"
+#include "relay.h"
 #include "remedies.h"
 #include "saved_reports.h"
 #include "summary/anonymizer.h"
@@ -108,6 +109,56 @@ void names_and_addresses_get_the_same_stand_in_everywhere(void ** /*state*/)
     for (const auto &[text, hidden] : expected) {
         assert_text(anonymizer.hide(text), hidden);
     }
+}
+
+void a_name_is_hidden_in_any_spelling_and_place(void ** /*state*/)
+{
+    Facts facts;
+    facts.host.name = "Tiger";
+    facts.host.user = "_jsmith";
+    facts.settings = {{"SLURM_JOB_NODELIST", "cn[01-04,09],big"}, {"UCX_USE_HOST", "y"}};
+    Anonymizer anonymizer;
+    anonymizer.learn(facts);
+    anonymizer.learn_from_text("[far3:01234] [tcp.c:77] /tmp/ompi.login.1000/x Local host: alpha /home/bo/y on node 0");
+    const Dictionary expected = {
+        {"TIGER tiger.lab.edu tiger.conf", "host-a host-a.example host-a.conf"},
+        {"/scratch/run_jsmith2 env_JSMITHs /_jsm...", "/scratch/runuser-a2 envuser-as /name..."},
+        {"cn09ib big y bigger", "host-b09ib host-c y bigger"},
+        {"bo alpha login far3 tcp.c 0", "user-b host-d host-e host-f3 tcp.c 0"}};
+    for (const auto &[text, hidden] : expected) {
+        assert_text(anonymizer.hide(text), hidden);
+    }
+}
+
+void a_receipt_is_taken_out_wherever_the_stream_is_cut(void ** /*state*/)
+{
+    const std::string stream = "a\nOpen MPI doctor: b\npartOpen MPI doctor receipt: loaded\n of a line\n"
+                               "Open MPI doctor receipt: other\nOpen MPI doctor receipt: judged\nOpen";
+    for (size_t cut = 0; cut <= stream.size(); cut++) {
+        ReceiptFilter filter;
+        std::string passed(filter.take(stream.substr(0, cut)));
+        passed += filter.take(stream.substr(cut));
+        passed += filter.release();
+        assert_text(passed, "a\nOpen MPI doctor: b\npart of a line\nOpen MPI doctor receipt: other\nOpen");
+        assert_text(join(filter.receipts), "loaded, judged");
+    }
+    assert_text(ReceiptFilter().take("0: a\n0: Open MPI doctor receipt: loaded\n1: b\n"), "0: a\n1: b\n");
+}
+
+void a_report_of_many_hosts_is_read_whole(void ** /*state*/)
+{
+    Summary summary = summary_of(saved_report());
+    summary.links = mesh(100, [](Link &) {});
+    summary.findings.at(0).hosts.assign(10000, "node");
+    const Report report = report_from_json(render_json(summary));
+    assert_false(report.is_abridged);
+    assert_int_equal(report.facts.links.size(), 4950);
+    assert_int_equal(report.findings.at(0).hosts.size(), 10000);
+
+    summary.facts.log.resize(5000);
+    const Report abridged = report_from_json(render_json(summary));
+    assert_true(abridged.is_abridged);
+    assert_text(abridged.facts.host.name, report.facts.host.name);
 }
 
 void hosts_meet_in_pairs_and_large_jobs_are_sampled(void ** /*state*/)
@@ -227,8 +278,9 @@ void a_transcript_is_bounded_and_keeps_the_loaders_line(void ** /*state*/)
         for (int i = 0; i < 2000; i++) {
             transcript.add(i == 1000 ? line : "./a: /data/file: version not found " + std::string(i, 'x'));
         }
-        assert_text(transcript.loader_error, line);
-        assert_in_range(join(transcript.messages).size(), 1, 200000);
+        assert_text(join(transcript.loader_errors), line);
+        assert_false(transcript.ends_with_loader);
+        assert_in_range(transcript.messages.size(), 1, 60);
     }
 }
 
@@ -243,6 +295,9 @@ int main()
                                 cmocka_unit_test(the_json_of_a_summary_is_a_report_with_its_links),
                                 cmocka_unit_test(text_from_a_report_stays_text),
                                 cmocka_unit_test(names_and_addresses_get_the_same_stand_in_everywhere),
+                                cmocka_unit_test(a_name_is_hidden_in_any_spelling_and_place),
+                                cmocka_unit_test(a_receipt_is_taken_out_wherever_the_stream_is_cut),
+                                cmocka_unit_test(a_report_of_many_hosts_is_read_whole),
                                 cmocka_unit_test(hosts_meet_in_pairs_and_large_jobs_are_sampled),
                                 cmocka_unit_test(the_outlying_host_or_link_is_named),
                                 cmocka_unit_test(a_second_measurement_clears_a_passing_load),

@@ -40,6 +40,8 @@ libdoctor_tool_a_SOURCES = \
     probe/rank.h \
     process.cc \
     process.h \
+    relay.cc \
+    relay.h \
     remedies.cc \
     remedies.h \
     report.cc \
@@ -49,6 +51,8 @@ libdoctor_tool_a_SOURCES = \
     scratch.cc \
     scratch.h \
     setting_kinds.h \
+    stand_in.cc \
+    stand_in.h \
     summary/anonymizer.cc \
     summary/anonymizer.h \
     summary/html.cc \
@@ -60,4 +64,6 @@ libdoctor_tool_a_SOURCES = \
     supervise.cc \
     supervise.h \
     terminal.cc \
-    terminal.h
+    terminal.h \
+    witness.cc \
+    witness.h

@@ -8,12 +8,17 @@
 #include "rules/engine.h"
 #include "version.h"
 
+#include <cstring>
 #include <ctime>
+#include <dlfcn.h>
+#include <memory>
+#include <sys/auxv.h>
 
 namespace doctor {
 namespace {
 
 constexpr size_t most_messages = 60;
+constexpr size_t most_loader_errors = 16;
 constexpr size_t longest_message = 1500;
 
 // The loader writes "PROGRAM: MARKER: TEXT", but for a missing version only "PROGRAM: TEXT".
@@ -39,6 +44,39 @@ std::optional<Candidate> killed_by_loader(std::string_view line)
     return std::nullopt;
 }
 
+int loaders_status(const Candidate &program)
+{
+    return contains(program.load_error, "' not found (required by ") ? 1 : 127;
+}
+
+// A helper that the job runs can fail to load too, and the job may go on without it.
+bool ended_the_job(const Candidate &program, const Launch &launch)
+{
+    if (launch.runs_probe_job) {
+        return !is_one_of(base_name(program.name), {"orted", "prted"});
+    }
+    if (launch.ending.status != loaders_status(program)) {
+        return false;
+    }
+    const auto is_it = [&](const std::string &word) { return base_name(word) == base_name(program.name); };
+    if (any_in(programs_on_line(launch.line), is_it)) {
+        return true;
+    }
+    // A wrapper may have ended by starting it.
+    return !launch.reached_mpi && launch.transcript.ends_with_loader &&
+           (any_in(launch.line, is_it) || is_linked_to(program.name, {"libmpi.so.", "libmpi_mpifh.so."}));
+}
+
+std::optional<Candidate> program_that_did_not_load(const Launch &launch)
+{
+    for (const std::string &error : launch.transcript.loader_errors) {
+        if (auto program = killed_by_loader(error); program && ended_the_job(*program, launch)) {
+            return program;
+        }
+    }
+    return std::nullopt;
+}
+
 void blame_loader(Candidate program, const Strings &line, Facts &facts)
 {
     const std::string found = find_program(program.name);
@@ -51,14 +89,58 @@ void blame_loader(Candidate program, const Strings &line, Facts &facts)
     }
 }
 
-void blame_launcher(const Strings &line, const Transcript &transcript, const Ending &ending, Facts &facts)
+enum class Ranks { never_started, started, unknown };
+
+Ranks what_became_of_ranks(const Launch &launch)
 {
-    const char *name = line.empty() ? "Open MPI" : (facts.job.launcher == Launcher::srun ? "srun" : "mpirun");
+    if (launch.runs_probe_job) {
+        return Ranks::never_started;
+    }
+    if (launch.transcript.has_rank_ended) {
+        return Ranks::started;
+    }
+    // mpirun's children are its ranks, and the logins to other hosts.
+    if (!is_mpirun(launch.ending.last_name)) {
+        return Ranks::unknown;
+    }
+    if (!launch.ending.had_children) {
+        return Ranks::never_started;
+    }
+    return may_use_other_hosts(launch.line) ? Ranks::unknown : Ranks::started;
+}
+
+// Whether a message can be taken for the launcher's own account of why it gave up.
+bool is_launchers(const Transcript::Message &message, const Launch &launch, Ranks ranks)
+{
+    // mpirun finds out in the child that it cannot run a program.
+    const std::string program = between(message.text, "Executable: ", " ");
+    if (ranks == Ranks::never_started || (message.is_framed && has(launch.line, program))) {
+        return true;
+    }
+    if (ranks == Ranks::started || !program.empty()) {
+        return false;
+    }
+    if (message.is_framed || starts_with(message.text, "srun: ")) {
+        const std::string application = between(message.text, "requested by the application: ", " ");
+        return application.empty() || has(launch.line, application);
+    }
+    // What ssh said counts where the launcher missed a daemon, or crashed as 5.0's can then.
+    return launch.ending.signal != 0 || any_in(launch.transcript.messages, [](const Transcript::Message &other) {
+               return other.is_framed && contains(other.text, "daemon");
+           });
+}
+
+void blame_launcher(const Launch &launch, Facts &facts)
+{
+    const char *name = launch.line.empty() ? "Open MPI" : (facts.job.launcher == Launcher::srun ? "srun" : "mpirun");
+    const Ranks ranks = what_became_of_ranks(launch);
     facts.failure = {FailureKind::init_failed, Step::launcher, "launcher", name};
-    facts.failure.signal = facts.job.launcher == Launcher::none || ending.timed_out ? 0 : ending.signal;
-    for (const std::string &message : transcript.messages) {
-        if (!message.empty()) {
-            facts.log.push_back({name, Level::error, "", message});
+    if (facts.job.launcher != Launcher::none && !launch.ending.timed_out && ranks != Ranks::started) {
+        facts.failure.signal = launch.ending.signal;
+    }
+    for (const Transcript::Message &message : launch.transcript.messages) {
+        if (!message.text.empty() && is_launchers(message, launch, ranks)) {
+            facts.log.push_back({name, Level::error, "", message.text});
         }
     }
 }
@@ -69,17 +151,27 @@ void Transcript::add(std::string_view line)
 {
     has_diagnosis = has_diagnosis || contains(line, "Open MPI doctor: error [");
     line = trim(line.substr(0, longest_message));
-    if (loader_error.empty() && killed_by_loader(line)) {
-        loader_error = line;
-    }
     const bool is_dashes = line.size() > 60 && line.find_first_not_of('-') == std::string_view::npos;
+    const bool is_sruns = starts_with(line, "srun: ");
+    if (killed_by_loader(line)) {
+        ends_with_loader = true;
+        if (loader_errors.size() < most_loader_errors) {
+            add_unique(loader_errors, line);
+        }
+    } else if (!line.empty() && !is_dashes && !between_dashes_ && !is_sruns) {
+        ends_with_loader = false;
+    }
+    has_rank_ended = has_rank_ended || (is_sruns && contains_any(line, {": task ", ": tasks "})) ||
+                     contains_any(line, {"processes exited with non-zero status", "noticed that process rank"});
+
     between_dashes_ = between_dashes_ != is_dashes;
-    if (messages.empty() || (!messages.back().empty() && (is_dashes || !between_dashes_)) ||
-        messages.back().size() > longest_message) {
+    if (messages.empty() || (!messages.back().text.empty() && (is_dashes || !between_dashes_)) ||
+        messages.back().text.size() > longest_message) {
         messages.emplace_back();
     }
-    if (!is_dashes) {
-        messages.back() = join(split(messages.back() + " " + std::string(line), " \t"), " ");
+    if (Message &message = messages.back(); !is_dashes && !line.empty()) {
+        message.text += (message.text.empty() ? "" : " ") + join(split(line, " \t"), " ");
+        message.is_framed = between_dashes_;
     }
     // The first ones stay too, since a cause comes before its consequences.
     if (messages.size() > most_messages) {
@@ -87,22 +179,46 @@ void Transcript::add(std::string_view line)
     }
 }
 
-std::optional<Report> explain_failed_launch(const Strings &line, const Install &install, const Transcript &transcript,
-                                            const Ending &ending, bool reached_mpi)
+Transcript ask_loader(const Strings &line)
 {
-    const auto program = killed_by_loader(transcript.loader_error);
-    const bool by_loader = program && !is_one_of(base_name(program->name), {"orted", "prted"});
-    if (transcript.has_diagnosis || (reached_mpi && !by_loader)) {
+    Transcript transcript;
+    const Strings programs = programs_on_line(line);
+    Dl_info loader{};
+    if (programs.empty() || dladdr(reinterpret_cast<void *>(getauxval(AT_BASE)), &loader) == 0) {
+        return transcript;
+    }
+    // By its real path, from which the loader works out $ORIGIN; and with what `env` sets before it.
+    const std::unique_ptr<char, void (*)(void *)> path(realpath(find_program(programs[0]).c_str(), nullptr), free);
+    if (path == nullptr || !is_linked_to(path.get(), {"libc.so."})) {
+        return transcript;
+    }
+    Dictionary variables;
+    for (size_t i = 0; line[i] != programs[0]; i++) {
+        if (starts_with(line[i], "LD_") && contains(line[i], "=")) {
+            variables[before(line[i], "=")] = between(line[i], "=", "");
+        }
+    }
+    for (const std::string &said : lines_of(errors_of({loader.dli_fname, "--list", path.get()}, variables))) {
+        transcript.add(starts_with(said, path.get()) ? programs[0] + said.substr(strlen(path.get())) : said);
+    }
+    return transcript;
+}
+
+std::optional<Report> explain_failed_launch(const Launch &launch, const Install &install)
+{
+    const auto program = program_that_did_not_load(launch);
+    const bool has_launcher = launch.runs_probe_job || starts_launcher(launch.line);
+    if (launch.transcript.has_diagnosis || (!program && (launch.reached_mpi || !has_launcher))) {
         return std::nullopt;
     }
-    Facts facts = facts_before_launch(line, install);
-    if (by_loader) {
-        blame_loader(*program, line, facts);
+    Facts facts = facts_before_launch(launch.line, install);
+    if (program) {
+        blame_loader(*program, launch.line, facts);
     } else {
-        blame_launcher(line, transcript, ending, facts);
+        blame_launcher(launch, facts);
     }
     Findings findings = diagnose(facts, ignored_codes(facts), Severity::error);
-    if (!by_loader && !any_in(findings, [](const Finding &finding) { return finding.code == "launcher-failed"; })) {
+    if (!program && !any_in(findings, [](const Finding &finding) { return finding.code == "launcher-failed"; })) {
         return std::nullopt;
     }
     return Report{DOCTOR_VERSION, time_stamp(time(nullptr)), "", facts, findings};

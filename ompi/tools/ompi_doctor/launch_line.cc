@@ -9,11 +9,42 @@
 namespace doctor {
 namespace {
 
-// The launcher may stand behind a wrapper, such as `time` or `env`.
-const std::string *launcher_word(const Strings &line)
+bool is_launcher(const std::string &word)
 {
-    return find_in(line,
-                   [](const std::string &word) { return is_mpirun(word) || starts_with(base_name(word), "srun"); });
+    return is_mpirun(word) || starts_with(base_name(word), "srun");
+}
+
+bool is_plain_wrapper(const std::string &word)
+{
+    return is_one_of(base_name(word), {"env", "time", "timeout", "nice", "nohup", "stdbuf", "taskset", "numactl"});
+}
+
+// mpirun also looks in the current folder. Empty if the word names no file that can be run.
+std::string program_file(const std::string &word)
+{
+    const std::string found = find_program(word);
+    const std::string path = found.empty() ? find_program("./" + word) : found;
+    const auto status = Machine().status(path);
+    return !path.empty() && status && S_ISREG(status->st_mode) ? path : "";
+}
+
+// The place of the first word from there on that starts something, or the line's length.
+size_t next_program(const Strings &line, size_t from)
+{
+    for (size_t i = from; i < line.size(); i++) {
+        if (is_mca_option(line[i]) || is_one_of(line[i], {"--prtemca", "--pmixmca"})) {
+            i += 2;
+        } else if (!is_plain_wrapper(line[i]) && !program_file(line[i]).empty()) {
+            return i;
+        }
+    }
+    return line.size();
+}
+
+size_t first_program(const Strings &line)
+{
+    const size_t first = next_program(line, 0);
+    return first == 0 || is_plain_wrapper(line[0]) ? first : line.size();
 }
 
 } // namespace
@@ -51,7 +82,7 @@ std::string launch_variable(const Strings &line, const std::string &name)
 
 void note_launch_line(const Strings &line, Facts &facts)
 {
-    const std::string *launcher = launcher_word(line);
+    const std::string *launcher = find_in(line, is_launcher);
     if (launcher == nullptr) {
         return;
     }
@@ -82,7 +113,8 @@ Facts facts_before_launch(const Strings &line, const Install &install)
     environment.push_back(nullptr);
 
     // Without the user's file, which may be what breaks Open MPI.
-    const std::string paths = output_of({install.ompi_info, "--parsable", "--path", "all"}, {{"HOME", "/"}});
+    const std::string paths = output_of({install.ompi_info, "--parsable", "--path", "all"},
+                                        {{"HOME", "/"}, {mca_variable("mca_base_component_disable_dlopen"), "1"}});
     const std::string site = between(paths, "path:sysconfdir:", "\n") + "/openmpi-mca-params";
     Facts facts;
     facts.job.open_mpi = install.version;
@@ -94,21 +126,49 @@ Facts facts_before_launch(const Strings &line, const Install &install)
     return facts;
 }
 
-std::string program_linked_to(const Strings &line, Choices libraries)
+bool starts_launcher(const Strings &line)
+{
+    const size_t first = first_program(line);
+    return first < line.size() && is_launcher(line[first]);
+}
+
+Strings programs_on_line(const Strings &line)
+{
+    const bool has_launcher = starts_launcher(line);
+    const size_t first = first_program(line);
+    Strings programs;
+    for (size_t at = has_launcher ? next_program(line, first + 1) : first; at < line.size();) {
+        programs.push_back(line[at]);
+        while (at < line.size() && (line[at] != ":" || !has_launcher)) {
+            at++;
+        }
+        at = next_program(line, at);
+    }
+    return programs;
+}
+
+bool is_linked_to(const std::string &word, Choices libraries)
 {
     constexpr size_t names_reach = size_t{1} << 20U; // they stand at the head of the file
+    const std::string head = Machine().read(program_file(word), names_reach).value_or("");
+    return starts_with(head, "\177ELF") && contains_any(head, libraries);
+}
+
+std::string program_linked_to(const Strings &line, Choices libraries)
+{
     for (size_t i = 1; i < line.size(); i++) {
-        // mpirun also looks in the current folder.
-        const std::string found = find_program(line[i]);
-        const std::string path = found.empty() ? line[i] : found;
-        const auto status = Machine().status(path);
-        const std::string head =
-            status && S_ISREG(status->st_mode) ? Machine().read(path, names_reach).value_or("") : "";
-        if (starts_with(head, "\177ELF") && contains_any(head, libraries)) {
+        if (is_linked_to(line[i], libraries)) {
             return line[i];
         }
     }
     return "";
+}
+
+bool is_bare_label(std::string_view text)
+{
+    text = trim(text);
+    return (starts_with(text, "[") && ends_with(text, "<stderr>:")) ||
+           (ends_with(text, ":") && to_number(text.substr(0, text.size() - 1)));
 }
 
 bool may_use_other_hosts(const Strings &line)

@@ -9,6 +9,7 @@
 #include "report/save.h"
 #include "report/text.h"
 #include "scratch.h"
+#include "stand_in.h"
 #include "terminal.h"
 
 #include <stdexcept>
@@ -17,49 +18,8 @@
 namespace doctor {
 namespace {
 
-constexpr size_t longest_line = 4096;
-
-// Passes the job's standard error on as it comes, but for the receipts.
-class StderrRelay {
-public:
-    void take(std::string_view block)
-    {
-        std::string passed;
-        while (!block.empty()) {
-            const std::string_view piece = block.substr(0, std::min(block.find('\n'), block.size() - 1) + 1);
-            block.remove_prefix(piece.size());
-            held_ += piece;
-            line_ += piece.substr(0, longest_line - line_.size());
-            const bool is_whole = piece.back() == '\n';
-            const bool is_receipt = held_.size() < longest_line && contains(held_, receipt_line);
-            if (is_receipt && is_whole) {
-                add_unique(receipts, trim(between(held_, receipt_line, "")));
-                held_.clear();
-            } else if (!is_receipt && !starts_with(receipt_line, held_)) {
-                passed += held_;
-                held_.clear();
-            }
-            if (is_whole) {
-                transcript.add(line_);
-                line_.clear();
-            }
-        }
-        write_all(STDERR_FILENO, passed);
-    }
-
-    void finish()
-    {
-        write_all(STDERR_FILENO, held_);
-        transcript.add(line_);
-    }
-
-    Transcript transcript;
-    Strings receipts;
-
-private:
-    std::string held_; // may turn out to be a receipt
-    std::string line_;
-};
+// For what the tool does after the job has ended, which includes searching folders and writing to a reader.
+constexpr unsigned epilogue_seconds = 8;
 
 std::string why_not_loaded(const Strings &line, const Facts &facts, const Install &install, const Ending &ending)
 {
@@ -130,49 +90,119 @@ Plugin find_plugin(const std::string &launcher)
     return plugin;
 }
 
-Ending run_and_explain(const Strings &line)
+// From the line, the environment or a settings file.
+std::string expectation(const Strings &line, const Install &install)
 {
-    Plugin plugin = find_plugin(line[0]);
-    const Scratch receipts;
-    plugin.variables[mca_variable("pml_doctor_enable")] = "1";
-    plugin.variables[receipt_variable] = receipts.path.empty() ? "/dev/null" : receipts.path;
-    StderrRelay relay;
-    Ending ending = run_users_job(line, plugin.variables, [&](std::string_view block) { relay.take(block); });
-    relay.finish();
-    const auto happened = [&](const std::string &event) {
-        return has(relay.receipts, event) || Machine().is_folder(receipts.path + "/" + event);
-    };
+    return tidy_value(variable_value(facts_before_launch(line, install), "pml_doctor_expect"));
+}
 
-    const bool loaded = happened("loaded");
-    if (ending.status != 0) {
-        if (const auto report = explain_failed_launch(line, plugin.install, relay.transcript, ending, loaded)) {
-            deliver(*report);
-            return ending;
-        }
+// A launcher only passes on what others write, so one more step on the way changes nothing for it. Any other program
+// keeps its descriptors, unless a rank on another host may have to tell that it judged an expectation.
+bool needs_listening_to(const Strings &line, const Install &install)
+{
+    if (starts_launcher(line)) {
+        // srun --pty sets the terminal's modes.
+        return !has(line, "--pty");
     }
-    std::string expect = launch_variable(line, mca_variable("pml_doctor_expect"));
-    if (!loaded && !relay.transcript.has_diagnosis && !find_program(line[0]).empty()) {
-        const Facts facts = facts_before_launch(line, plugin.install);
-        expect = variable_value(facts, "pml_doctor_expect");
-        complain("no rank loaded the plugin: " +
-                 (plugin.problem.empty() ? why_not_loaded(line, facts, plugin.install, ending) : plugin.problem) + ".");
+    return !is_linked_to(line[0], {"libmpi.so."}) && !expectation(line, install).empty();
+}
+
+struct Outcome {
+    Launch launch;
+    bool was_heard = false;
+    bool was_judged = false;
+    bool was_interrupted = false;
+};
+
+Outcome run_job(const Strings &line, const Plugin &plugin)
+{
+    const bool listen = needs_listening_to(line, plugin.install);
+    StandIn stand_in;
+    Relay relay(listen);
+    Dictionary variables = plugin.variables;
+    variables[mca_variable("pml_doctor_enable")] = "1";
+    if (relay.is_listening()) {
+        variables[receipt_lines_variable] = "1";
     }
-    if (ending.status == 0 && !tidy_value(expect).empty() && !happened("judged")) {
-        complain("no rank judged pml_doctor_expect=" + shorten(expect, 200) + ", so the run counts as failed.");
-        ending.status = has_findings;
+    Outcome outcome{{line}, relay.is_listening()};
+    Launch &launch = outcome.launch;
+    Strings receipts;
+    {
+        const Scratch folder;
+        variables[receipt_variable] = folder.path.empty() ? "/dev/null" : folder.path;
+        launch.ending = stand_in.run(line, variables, relay, [&] { folder.remove(); });
+        receipts = folder.path.empty() ? Strings{} : Machine().list(folder.path);
     }
-    return ending;
+    // A job that nobody ended would itself have waited for a slow reader.
+    outcome.was_interrupted = stand_in.was_interrupted() || launch.ending.signal == SIGKILL;
+    StandIn::leave_within(outcome.was_interrupted ? 1 : 0, launch.ending);
+    const Heard heard = relay.finish();
+    receipts.insert(receipts.end(), heard.receipts.begin(), heard.receipts.end());
+    launch.reached_mpi = has(receipts, "loaded");
+    outcome.was_judged = has(receipts, "judged");
+    for (const std::string &said : launch.ending.status != 0 ? lines_of(heard.opening) : Strings{}) {
+        launch.transcript.add(said);
+    }
+    launch.transcript.ends_with_loader = launch.transcript.ends_with_loader && heard.is_whole;
+    return outcome;
+}
+
+// Whether it had something to say.
+bool explain_failure(Launch launch, const Install &install)
+{
+    if (!launch.reached_mpi && !starts_launcher(launch.line)) {
+        launch.transcript = ask_loader(launch.line);
+    }
+    const auto report = explain_failed_launch(launch, install);
+    if (report) {
+        deliver(*report);
+    }
+    return report.has_value();
+}
+
+void explain_absence(const Outcome &outcome, const Plugin &plugin)
+{
+    const Launch &launch = outcome.launch;
+    // Unheard, the ranks of a launcher may all have run on other hosts.
+    if (launch.transcript.has_diagnosis || find_program(launch.line[0]).empty() ||
+        (!outcome.was_heard && may_use_other_hosts(launch.line))) {
+        return;
+    }
+    const Facts facts = facts_before_launch(launch.line, plugin.install);
+    const std::string reason =
+        plugin.problem.empty() ? why_not_loaded(launch.line, facts, plugin.install, launch.ending) : plugin.problem;
+    complain(std::string("no rank loaded the plugin") + (outcome.was_heard ? ": " : " on this host: ") + reason + ".");
 }
 
 } // namespace
 
 int run_launch(const Strings &line)
 {
-    const Ending ending = run_and_explain(line);
-    if (ending.signal != 0) {
-        die_by_signal(ending.signal);
+    reserve_standard_descriptors();
+    const Plugin plugin = find_plugin(line[0]);
+    const Outcome outcome = run_job(line, plugin);
+    const Launch &launch = outcome.launch;
+    Ending ending = launch.ending;
+    if (ending.status != 0 && (outcome.was_interrupted || ending.signal == SIGPIPE)) {
+        end_like(ending);
     }
-    return ending.status;
+    StandIn::leave_within(epilogue_seconds, ending);
+
+    std::string unjudged;
+    if (ending.status == 0 && !outcome.was_judged) {
+        unjudged = launch.reached_mpi ? tidy_value(launch_variable(line, mca_variable("pml_doctor_expect")))
+                                      : expectation(line, plugin.install);
+        ending.status = unjudged.empty() ? nothing_wrong : has_findings;
+        StandIn::leave_within(epilogue_seconds, ending);
+    }
+    const bool explained = launch.ending.status != 0 && explain_failure(launch, plugin.install);
+    if (!explained && !launch.reached_mpi && !outcome.was_interrupted) {
+        explain_absence(outcome, plugin);
+    }
+    if (!unjudged.empty()) {
+        complain("no rank judged pml_doctor_expect=" + shorten(unjudged, 200) + ", so the run counts as failed.");
+    }
+    end_like(ending);
 }
 
 } // namespace doctor

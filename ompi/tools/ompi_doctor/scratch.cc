@@ -18,13 +18,18 @@ Scratch::Scratch()
 
 Scratch::~Scratch()
 {
+    remove();
+}
+
+void Scratch::remove() const
+{
     if (path.empty()) {
         return;
     }
     for (const std::string &name : Machine().list(path)) {
-        remove((path + "/" + name).c_str());
+        std::remove((path + "/" + name).c_str());
     }
-    remove(path.c_str());
+    std::remove(path.c_str());
 }
 
 } // namespace doctor

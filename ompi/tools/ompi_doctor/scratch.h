@@ -13,6 +13,8 @@ public:
     Scratch &operator=(const Scratch &) = delete;
     ~Scratch();
 
+    void remove() const;
+
     std::string path;
 
 private:

@@ -10,7 +10,6 @@
 #include <stdexcept>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,19 +20,9 @@ namespace {
 constexpr double grace = 5; // for a launcher to end its ranks
 constexpr size_t longest_line = 8192;
 
-[[noreturn]] void become(const Strings &command, const Dictionary &variables, const sigset_t &held)
-{
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    sigprocmask(SIG_UNBLOCK, &held, nullptr);
-    execute(command, variables);
-    const int error = errno;
-    fprintf(stderr, "ompi_doctor: cannot run %s: %s\n", shell_word(command[0]).c_str(), error_text(error).c_str());
-    _exit(error == ENOENT ? 127 : 126);
-}
-
 class Child {
 public:
-    Child(const Strings &command, const Dictionary &variables, bool is_users)
+    Child(const Strings &command, const Dictionary &variables)
     {
         signal(SIGCHLD, SIG_DFL);
         int ends[2];
@@ -42,11 +31,11 @@ public:
         }
         if (pid == 0) {
             dup2(ends[1], STDERR_FILENO);
-            if (!is_users) {
-                dup2(ends[1], STDOUT_FILENO);
-                dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-            }
-            become(command, variables, signals_.held);
+            dup2(ends[1], STDOUT_FILENO);
+            dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+            prctl(PR_SET_PDEATHSIG, SIGTERM);
+            sigprocmask(SIG_UNBLOCK, &signals_.held, nullptr);
+            become(command, variables);
         }
         close(ends[1]);
         watched_[0] = {ends[0], POLLIN, 0};
@@ -77,8 +66,11 @@ public:
             close(watched_[0].fd);
             watched_[0].fd = -1;
         }
-        ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-        ending.status = ending.signal != 0 ? 128 + ending.signal : WEXITSTATUS(status);
+        if (ended) {
+            const bool timed_out = ending.timed_out;
+            ending = Ending::from_wait_status(status);
+            ending.timed_out = timed_out;
+        }
         return !ended;
     }
 
@@ -127,13 +119,12 @@ double seconds_now()
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-Ending run_users_job(const Strings &command, const Dictionary &variables,
-                     const std::function<void(std::string_view)> &on_stderr)
+Ending Ending::from_wait_status(int status)
 {
-    Child child(command, variables, true);
-    while (child.attend(on_stderr)) {
-    }
-    return child.ending;
+    Ending ending;
+    ending.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    ending.status = ending.signal != 0 ? 128 + ending.signal : WEXITSTATUS(status);
+    return ending;
 }
 
 Ending run_own_job(const Strings &command, const Dictionary &variables, const double &deadline,
@@ -150,7 +141,7 @@ Ending run_own_job(const Strings &command, const Dictionary &variables, const do
             }
         }
     };
-    Child child(command, variables, false);
+    Child child(command, variables);
     double kill_time = INFINITY;
     while (child.attend(split_lines)) {
         if (std::isinf(kill_time) && (child.interruption != 0 || seconds_now() > deadline)) {
@@ -169,9 +160,10 @@ Ending run_own_job(const Strings &command, const Dictionary &variables, const do
 
 void die_by_signal(int number)
 {
-    const rlimit no_core{0, 0};
-    setrlimit(RLIMIT_CORE, &no_core);
+    prctl(PR_SET_DUMPABLE, 0); // a core of the tool would replace the job's
     signal(number, SIG_DFL);
+    const sigset_t fatal = only_signal(number);
+    sigprocmask(SIG_UNBLOCK, &fatal, nullptr);
     raise(number);
     _exit(128 + number);
 }

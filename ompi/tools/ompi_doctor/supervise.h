@@ -1,4 +1,4 @@
-// Runs a launcher and reads what it says, while signals meant for the job still reach it.
+// Runs a job of the tool's own and reads what it says, while signals to the tool still end it.
 #pragma once
 
 #include "facts/facts.h"
@@ -14,9 +14,13 @@ struct Interrupted {
 };
 
 struct Ending {
+    static Ending from_wait_status(int status);
+
     int status = 0; // as a shell gives it
     int signal = 0;
     bool timed_out = false;
+    std::string last_name; // of the program that the process had become; empty if unknown
+    bool had_children = false;
 };
 
 // Holds back the signals that would end the tool, until it has tidied up.
@@ -34,10 +38,6 @@ private:
 };
 
 double seconds_now();
-
-// The user's own job. It keeps standard input and output, and decides by itself what a signal means.
-Ending run_users_job(const Strings &command, const Dictionary &variables,
-                     const std::function<void(std::string_view)> &on_stderr);
 
 // A job of the tool's, which is ended at the deadline (by seconds_now); `on_line` may move that.
 // Throws Interrupted.

@@ -15,13 +15,6 @@ namespace {
 constexpr double finalize_patience = 3;
 constexpr size_t most_last_words = 3;
 
-// Each record follows an empty line, which mpirun --tag-output and srun --label make into a label alone.
-bool is_bare_label(std::string_view line)
-{
-    line = trim(line);
-    return ends_with(line, "<stderr>:") || (ends_with(line, ":") && to_number(line.substr(0, line.size() - 1)));
-}
-
 // Gathers the ranks' records, and keeps all else as the launcher's words.
 struct Listener {
     // Whether the line was a record.
@@ -29,6 +22,7 @@ struct Listener {
     {
         const auto record = parse_record(line);
         if (!record) {
+            // Each record follows an empty line.
             transcript.add(is_bare_label(line) ? "" : line);
         } else if (record->kind == "host") {
             hosts[record->rank] = record->text;
@@ -205,12 +199,13 @@ ProbeResult ProbeJob::launch(const Fix &fix)
         }
     }
     if (!result.failure.empty()) {
-        if (auto report = explain_failed_launch(line, install, heard.transcript, ending, !result.reports.empty())) {
+        if (auto report =
+                explain_failed_launch({line, heard.transcript, ending, !result.reports.empty(), true}, install)) {
             result.reports.push_back(std::move(*report));
         }
-        for (const std::string &message : heard.transcript.messages) {
-            if (!message.empty() && result.last_words.size() < most_last_words) {
-                result.last_words.push_back(message);
+        for (const Transcript::Message &message : heard.transcript.messages) {
+            if (!message.text.empty() && result.last_words.size() < most_last_words) {
+                result.last_words.push_back(message.text);
             }
         }
     }

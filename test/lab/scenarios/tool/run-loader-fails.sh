@@ -11,3 +11,18 @@ attempt ompi_doctor run -- mpirun -np 2 --oversubscribe --mca pml_doctor_output_
 expect_status 127
 expect error library-missing libneeded.so "$W/elsewhere"
 [ "$(jq -r ".findings[0].code" reports/*.json)" = library-missing ] || die "no report was saved"
+
+# Alone, behind a wrapper, and as the second program of a job whose first one runs.
+attempt ompi_doctor run -- ./needy
+expect_status 127
+expect error library-missing libneeded.so
+attempt ompi_doctor run -- mpirun -np 1 "$RANK" ./needy
+expect error library-missing libneeded.so
+attempt ompi_doctor run -- mpirun --oversubscribe -np 1 "${APP[1]}" : -np 1 ./needy
+expect error library-missing libneeded.so
+
+# On a terminal, and through a pipe.
+script -qec 'ompi_doctor run -- mpirun -np 1 ./needy' /dev/null </dev/null | tr -d '\r' >out
+expect error library-missing libneeded.so
+ompi_doctor run -- ./needy 2>&1 | cat >out
+expect error library-missing libneeded.so
