@@ -1,7 +1,7 @@
 #!/bin/bash
 # check.sh [--both-series] [PART...]: installs what the tests need, and runs them with this system's Open MPI.
-# Parts: lint, unit, lab and install (default: all). --both-series, on Debian 12, also runs unit and lab
-# with Open MPI 5.0 in a Debian 13 root. docs/testing.md has the details.
+# Parts: lint, unit, lab, sweep, conda and install (default: all). conda needs a build for Open MPI 5.0. --both-series,
+# on Debian 12, also runs unit, lab, sweep and conda with 5.0 in a Debian 13 root. docs/testing.md has the details.
 set -euo pipefail
 top=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=contrib/packages.sh
@@ -9,7 +9,7 @@ top=$(cd "$(dirname "$0")/.." && pwd)
 [ "$(id -u)" = 0 ] || { echo "The tests make namespaces, so they run as root, through sudo." && exec sudo "$0" "$@"; }
 
 TEST_PACKAGES=(libcmocka-dev gfortran python3-mpi4py iproute2 nftables jq strace mount procps util-linux hostname file
-    openssh-client ccache binutils bsdutils slurmctld slurmd slurm-client munge)
+    openssh-client ccache binutils bsdutils slurmctld slurmd slurm-client munge libunwind-dev)
 HOST_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git patchelf environment-modules debian-archive-keyring
     mmdebstrap dpkg-dev ca-certificates curl bzip2 xz-utils)
 cache=${DOCTOR_CACHE:-/var/cache/ompi-doctor}
@@ -20,15 +20,15 @@ for word; do
     case $word in
     --both-series) both=yes ;;
     --inside-root) inside=yes ;;
-    lint | unit | lab | install) parts+=("$word") ;;
+    lint | unit | lab | sweep | conda | install) parts+=("$word") ;;
     *) sed -n '2,4s/^# //p' "$0" >&2 && exit 2 ;;
     esac
 done
 if [ ${#parts[@]} = 0 ] && command -v micromamba >/dev/null; then
-    parts=(lint unit lab install)
+    parts=(lint unit lab sweep conda install)
 elif [ ${#parts[@]} = 0 ]; then
-    echo "Leaving out the part 'install', which needs micromamba on PATH; Debian does not package it."
-    parts=(lint unit lab)
+    echo "Leaving out the parts 'conda' and 'install', which need micromamba on PATH; Debian does not package it."
+    parts=(lint unit lab sweep)
 fi
 wants() { [[ " ${parts[*]} " == *" $1 "* ]]; }
 
@@ -63,7 +63,14 @@ part() {
 this_series() {
     build || { echo "build: 0 passed, 1 failed" && return; }
     part unit unit
-    part lab env PATH="$folder/prefix/bin:/usr/sbin:/usr/bin" "$top/test/lab/run.sh"
+    local with_this_build=(env PATH="$folder/prefix/bin:/usr/sbin:/usr/bin")
+    part lab "${with_this_build[@]}" "$top/test/lab/run.sh"
+    part sweep "${with_this_build[@]}" "$top/test/lab/sweep.sh"
+    if [ "$series" = 5.0 ]; then
+        part conda "${with_this_build[@]}" "$top/test/lab/conda.sh"
+    elif wants conda && [ $both = no ]; then
+        echo "Leaving out the part 'conda', which needs a build for Open MPI 5.0: add --both-series."
+    fi
     [ $inside = yes ] || part lint "$top/test/lint.sh" "$folder"
     [ $inside = yes ] || part install "$top/test/install/run.sh"
 }
@@ -90,6 +97,7 @@ install_packages "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}" "${HOST_PACKAGES[@
 mkdir -p "$LAB_CACHE" "$CCACHE_DIR"
 ./autogen.sh >/dev/null 2>&1 || ./autogen.sh
 ! wants lab || test/lab/prepare.sh
+! wants conda || test/lab/conda.sh --prepare
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 {

@@ -5,6 +5,8 @@
 # that fail, the first to die gives the job its status. And 5.0's mpirun can hang after a failed job's ranks have
 # ended. scenarios/healthy/rates.sh and the sweep check that the doctor makes neither more likely.
 
+mkfifo "$W/never" # to wait on without a process
+
 # What is left of the job that has this mark in its environment: a line "rank" for each rank that is alive, and
 # "unreaped" for each that has ended without its launcher taking notice.
 remains_of_job() {
@@ -22,13 +24,14 @@ remains_of_job() {
 # limited SECONDS FOLDER COMMAND...: runs it into FOLDER/out and $STATUS, which is 124 for a hang.
 limited() {
     # Launchers pass variables with this prefix to every host.
-    local seconds=$1 folder=$2 started=$SECONDS mark=OMPI_LAB_JOB=$BASHPID.$EPOCHREALTIME until_end
+    local seconds=$1 folder=$2 started=$SECONDS mark=OMPI_LAB_JOB=$BASHPID.$EPOCHREALTIME watcher
     shift 2
     rm -f "$folder/remains"
-    exec {until_end}> >(read -rt $((seconds - 1)) || [ $? -lt 128 ] || remains_of_job "$mark" >"$folder/remains")
-    env "$mark" timeout -k 2 "$seconds" "$@" </dev/null >"$folder/out" 2>&1 {until_end}>&-
+    { read -rt $((seconds - 1)) <>"$W/never" || remains_of_job "$mark" >"$folder/remains"; } >/dev/null &
+    watcher=$!
+    env "$mark" timeout -k 2 "$seconds" "$@" </dev/null >"$folder/out" 2>&1
     STATUS=$?
-    exec {until_end}>&-
+    { kill -KILL $watcher && wait $watcher; } 2>/dev/null
     [ $((SECONDS - started)) -lt "$seconds" ] || STATUS=124
 }
 
@@ -45,8 +48,8 @@ has_failed() { [ "$1" != 0 ] && [ "$1" != 124 ]; }
 # has_several_ranks COMMAND...
 has_several_ranks() { [[ " $* " =~ \ -np?\ ([2-9]|[0-9][0-9]+)\ |\ :\  ]] || { [[ " $* " == *' --host '*,* && " $* " != *' -np '* ]]; }; }
 
-# The application's own lines, which name the pml.
-app_lines() { grep -a '^APP ' "$1" | sort; }
+# The application's own lines, which name the pml. The launcher may join two, and 5.0's ends a help message with a NUL.
+app_lines() { tr -d '\0' <"$1" | sed 's/APP /\n&/g' | grep -a '^APP ' | sort; }
 
 # expect_same_ending OURS STOCK COMMAND...: with their output in the files "out" and "out.stock".
 expect_same_ending() {
@@ -69,5 +72,5 @@ expect_same_ending() {
 # What a job printed, but for what differs in every run: the order of the ranks' lines, process ids and times.
 steady_lines() {
     # Whether mpirun complains of setpgid depends on a race with its remote shell.
-    sed -E '/setpgid/d; s/\[([a-z0-9]+):[0-9]+/[\1:PID/g; s/^\[[0-9]+\.[0-9]+\]/[TIME]/' "$1" | sort
+    sed -E '/setpgid/d; s/\[([a-z0-9]+):[0-9]+ */[\1:PID/g; s/^\[[0-9]+\.[0-9]+\]/[TIME]/' "$1" | sort
 }

@@ -127,7 +127,8 @@ start() {
 
 launch() { start mpirun --oversubscribe --bind-to none "${HOSTS[@]}" "$@"; }
 
-# launch_hanging ARGUMENT...: for a job that may never end. It is stopped once the doctor has spoken.
+# launch_hanging ARGUMENT...: for a job that may never end. It is stopped once the doctor has printed an error, or
+# what $UNTIL names, such as "warning".
 launch_hanging() {
     LAST=(mpirun --oversubscribe --bind-to none "${HOSTS[@]}" "$@")
     rm -rf reports
@@ -135,12 +136,14 @@ launch_hanging() {
     OMPI_MCA_pml_doctor_enable=1 OMPI_MCA_pml_doctor_output_dir=$W/reports OMPI_MCA_pml_doctor_timeout=2 \
         "${WRAP[@]}" "${LAST[@]}" </dev/null >out 2>&1 &
     local job=$! deadline=$((SECONDS + LIMIT))
-    until grep -aq '^Open MPI doctor: error' out || [ $SECONDS -ge $deadline ]; do sleep 0.1; done
+    until grep -aq "^Open MPI doctor: ${UNTIL:-error}" out || [ $SECONDS -ge $deadline ]; do sleep 0.1; done
     sleep 0.5
     kill $job 2>/dev/null
     (sleep 4 && kill -9 $job) 2>/dev/null &
     wait $job 2>/dev/null
     STATUS=124
     [ -z "${LAB_SHOW:-}" ] || cat out
+    # With so short a timeout, a busy machine makes a sound step look slow.
+    [ -n "${UNTIL:-}" ] || sed -i '/^Open MPI doctor: warning \[component-stuck\]/,/^-----/d' out
     keep_reports
 }

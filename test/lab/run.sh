@@ -1,6 +1,7 @@
 #!/bin/bash
 # run.sh [NAME...]: runs the scenarios whose path holds one of the names, or all, with the Open MPI and the
-# ompi_doctor on PATH. A line "# series: 4.1" limits a scenario to that series. Needs root.
+# ompi_doctor on PATH. A line "# series: 4.1" limits a scenario to that series, and
+# "# series: conda" to conda.sh. Needs root.
 set -u
 cd "$(dirname "$0")/scenarios" || exit 1
 series=$(mpicc --showme:version 2>&1 | sed -n 's/.*Open MPI \([0-9]*\.[0-9]*\).*/\1/p')
@@ -21,7 +22,7 @@ run_one() {
 
 for scenario in */*.sh; do
     [ $# = 0 ] || grep -qF -f <(printf '%s\n' "$@") <<<"$scenario" || continue
-    ! grep -q '^# series: ' "$scenario" || grep -qx "# series: $series" "$scenario" || continue
+    ! grep -q '^# series: ' "$scenario" || grep -qxE "# series: ($series${LAB_CONDA:+|conda})" "$scenario" || continue
     while [ "$(jobs -rp | wc -l)" -ge "${LAB_JOBS:-$(($(nproc) + 1))}" ]; do wait -n; done
     run_one "$scenario" &
 done

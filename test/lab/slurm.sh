@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# A one-node Slurm cluster inside the scenario's namespaces. It reads no Slurm or munge file of the machine,
+# A Slurm cluster inside the scenario's namespaces. It reads no Slurm or munge file of the machine,
 # and its daemons end with the scenario.
 
-# $SLURMD_MEMLOCK, in KiB, becomes the node daemon's soft and hard limit.
+# slurm_up [NODES]: for more than one, call `hosts` first. $SLURMD_MEMLOCK, in KiB, becomes the node daemons' soft and
+# hard limit.
 slurm_up() {
-    local folder=$W/slurm
-    mkdir -p "$folder"/{state,spool}
+    local folder=$W/slurm nodes=${1:-1} n
+    mkdir -p "$folder/state"
     export SLURM_CONF=$folder/slurm.conf
     cat >"$SLURM_CONF" <<END
 ClusterName=lab
@@ -13,18 +14,18 @@ SlurmctldHost=node1
 SlurmUser=root
 AuthInfo=socket=$folder/munge.socket
 StateSaveLocation=$folder/state
-SlurmdSpoolDir=$folder/spool
+SlurmdSpoolDir=$folder/spool.%n
 SlurmctldPidFile=$folder/slurmctld.pid
-SlurmdPidFile=$folder/slurmd.pid
-TmpFS=$W
+SlurmdPidFile=$folder/slurmd.%n.pid
+TmpFS=$W/tmp.%n
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0
 SlurmdParameters=config_overrides
 MessageTimeout=60
 MailProg=/bin/true
-NodeName=node1 CPUs=8
-PartitionName=all Nodes=node1 Default=YES
+NodeName=node[1-$nodes] CPUs=8
+PartitionName=all Nodes=ALL Default=YES
 END
     # No cgroup is used, but slurmd wants to be told so, and 22.05 has no word for that.
     local cgroups=disabled
@@ -36,7 +37,10 @@ END
     munged --force --socket "$folder/munge.socket" --key-file "$folder/munge.key" --pid-file "$folder/munged.pid" \
         --log-file "$folder/munged.log" --seed-file "$folder/munge.seed" 2>/dev/null || die "munged does not start"
     slurmctld -D -c >"$folder/slurmctld.log" 2>&1 &
-    (ulimit -l "${SLURMD_MEMLOCK:-hard}" && exec slurmd -D) >"$folder/slurmd.log" 2>&1 &
+    for n in $(seq "$nodes"); do
+        mkdir -p "$folder/spool.node$n" "$W/tmp.node$n"
+        (ulimit -l "${SLURMD_MEMLOCK:-hard}" && on "node$n" slurmd -D) >"$folder/slurmd.node$n.log" 2>&1 &
+    done
     local slurmd=$! deadline=$((SECONDS + LIMIT))
     until [ "$(sinfo -h -o %t 2>/dev/null)" = idle ]; do
         { [ $SECONDS -lt $deadline ] && kill -0 $slurmd; } || die "Slurm does not start: $(tail -n 4 "$folder"/*.log)"

@@ -4,8 +4,8 @@
 #include "launch_line.h"
 #include "probes/probes.h"
 #include "process.h"
+#include "report/diagnose.h"
 #include "report/save.h"
-#include "rules/engine.h"
 #include "version.h"
 
 #include <cstring>

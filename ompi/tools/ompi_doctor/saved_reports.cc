@@ -1,8 +1,8 @@
 #include "saved_reports.h"
 
 #include "probes/machine.h"
+#include "report/diagnose.h"
 #include "report/topics.h"
-#include "rules/engine.h"
 #include "terminal.h"
 
 #include <fstream>

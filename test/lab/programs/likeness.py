@@ -313,6 +313,9 @@ def observe(case: str, line: Line) -> object:
 def main() -> None:
     if sys.argv[1] == "--count-signals":
         count_signals()
+    # A scenario that runs in the background inherits these as ignored.
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
     if not Path("mpirun").exists():
         Path("mpirun").symlink_to("/usr/bin/env")
     for case in sys.argv[1:]:

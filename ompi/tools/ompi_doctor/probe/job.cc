@@ -4,7 +4,7 @@
 #include "launch_line.h"
 #include "probes/machine.h"
 #include "process.h"
-#include "rules/engine.h"
+#include "report/diagnose.h"
 
 #include <sstream>
 #include <stdexcept>
@@ -216,11 +216,7 @@ Findings judge_links(const Links &links, const Strings &ignored)
 {
     Facts facts;
     facts.links = links;
-    Findings findings = diagnose(facts, ignored);
-    findings.erase(std::remove_if(findings.begin(), findings.end(),
-                                  [](const Finding &finding) { return !starts_with(finding.code, "link-"); }),
-                   findings.end());
-    return findings;
+    return diagnose(facts, ignored);
 }
 
 } // namespace doctor

@@ -18,8 +18,11 @@ expect_status 127
 expect error library-missing libneeded.so
 attempt ompi_doctor run -- mpirun -np 1 "$RANK" ./needy
 expect error library-missing libneeded.so
-attempt ompi_doctor run -- mpirun --oversubscribe -np 1 "${APP[1]}" : -np 1 ./needy
-expect error library-missing libneeded.so
+# 5.0.7's mpirun crashes on a line with two programs, also without the doctor.
+if ! on_5; then
+    attempt ompi_doctor run -- mpirun --oversubscribe -np 1 "${APP[1]}" : -np 1 ./needy
+    expect error library-missing libneeded.so
+fi
 
 # On a terminal, and through a pipe.
 script -qec 'ompi_doctor run -- mpirun -np 1 ./needy' /dev/null </dev/null | tr -d '\r' >out

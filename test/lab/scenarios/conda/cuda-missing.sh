@@ -1,0 +1,9 @@
+#!/bin/bash
+# ompi_info lists a component whose library this host lacks: conda ships one for CUDA.
+# series: conda
+# shellcheck source=test/lab/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+
+launch -np 2 --mca accelerator cuda "${APP[@]}"
+expect_failure
+expect error library-missing libcuda.so.1 'accelerator cuda' node1
