@@ -99,14 +99,11 @@ Ranks what_became_of_ranks(const Launch &launch)
     if (launch.transcript.has_rank_ended) {
         return Ranks::started;
     }
-    // mpirun's children are its ranks, and the logins to other hosts.
-    if (!is_mpirun(launch.ending.last_name)) {
+    // On one host, mpirun's children are its ranks.
+    if (!is_mpirun(launch.ending.last_name) || may_use_other_hosts(launch.line)) {
         return Ranks::unknown;
     }
-    if (!launch.ending.had_children) {
-        return Ranks::never_started;
-    }
-    return may_use_other_hosts(launch.line) ? Ranks::unknown : Ranks::started;
+    return launch.ending.had_children ? Ranks::started : Ranks::never_started;
 }
 
 // Whether a message can be taken for the launcher's own account of why it gave up.
@@ -120,7 +117,7 @@ bool is_launchers(const Transcript::Message &message, const Launch &launch, Rank
     if (ranks == Ranks::started || !program.empty()) {
         return false;
     }
-    if (message.is_framed || starts_with(message.text, "srun: ")) {
+    if (message.is_framed || starts_with(message.text, "srun: ") || is_mpirun(before(message.text, " "))) {
         const std::string application = between(message.text, "requested by the application: ", " ");
         return application.empty() || has(launch.line, application);
     }

@@ -23,7 +23,8 @@ constexpr unsigned epilogue_seconds = 8;
 
 std::string why_not_loaded(const Strings &line, const Facts &facts, const Install &install, const Ending &ending)
 {
-    for (const char *name : {"pml_doctor_enable", "mca_base_component_path", "mca_base_component_disable_dlopen"}) {
+    for (const char *name :
+         {"pml_doctor_enable", "opal_mca_base_component_path", "mca_base_component_disable_dlopen"}) {
         const Setting *setting = find_mca(facts, name);
         if (setting != nullptr &&
             (setting->origin == Origin::command_line || setting->origin == Origin::override_file)) {
@@ -73,20 +74,21 @@ struct Plugin {
     std::string problem; // why there is none
 };
 
-// The job runs in any case. If the launcher is another MPI's, the program may still use the Open MPI on PATH.
+// The job runs in any case. If the launcher is another MPI's, the program may still use the Open MPI on PATH,
+// or one that is not on it.
 Plugin find_plugin(const std::string &launcher)
 {
     Plugin plugin;
     for (const std::string &program : {launcher, std::string()}) {
         try {
             plugin.install = find_install(program);
-            plugin.variables = plugin_variables(plugin.install);
             break;
         } catch (const std::runtime_error &error) {
             plugin.problem = plugin.problem.empty() ? error.what() : plugin.problem;
             plugin.install.ompi_info = "ompi_info";
         }
     }
+    plugin.variables = plugin_variables(plugin.install);
     return plugin;
 }
 

@@ -27,3 +27,8 @@ if ! on_5; then
     user_file 'if = "posix_ipv4"\n'
     fails "change line 1 of $HOME/.openmpi/mca-params.conf to \`if = posix_ipv4\`" mpirun -np 1
 fi
+
+# Behind a wrapper, or with other hosts, it is less plain that no rank has run.
+user_file ''
+fails 'asks for 999 ranks' timeout 30 mpirun -np 999
+fails 'refuses to run as root' env -u OMPI_ALLOW_RUN_AS_ROOT mpirun --host node1,node2
