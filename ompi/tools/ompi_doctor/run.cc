@@ -63,7 +63,7 @@ void deliver(const Report &report)
     const std::string folder = expand_folder(pattern, job.empty() ? "none" : job, launch_variable({}, "USER"));
     const std::string name =
         file_name_part(report.time + "-" + facts.host.name) + "-" + std::to_string(getpid()) + "-launch.json";
-    if (const int error = pattern.empty() ? 0 : save_file(folder.c_str(), name.c_str(), report_to_json(report))) {
+    if (const int error = folder.empty() ? 0 : save_file(folder.c_str(), name.c_str(), report_to_json(report))) {
         complain("no report was saved in " + folder + " (pml_doctor_output_dir): " + error_text(error));
     }
 }

@@ -57,7 +57,7 @@ void leave_receipt(const char *event, const Snapshot &seen, Allowance &allowance
     if (folder == nullptr || !seen.place.is_local_leader()) {
         return;
     }
-    const bool may_write = seen.facts.job.launcher_rank == 0;
+    const bool may_write = seen.facts.job.launcher_rank == 0 && getenv(receipt_lines_variable) != nullptr;
     const Hold hold(allowance, notice_hold);
     run_bounded(
         [=, path = std::string(folder) + "/" + event, deadline = hold.deadline] {

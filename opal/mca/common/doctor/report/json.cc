@@ -14,6 +14,7 @@ Finding finding_from_json(const Json &json)
     for (const Severity severity : {Severity::warning, Severity::error}) {
         finding.severity = json.at("severity") == name_of(severity) ? severity : finding.severity;
     }
+    finding.names_cause = json.value("names_cause", finding.code != "cause-unknown");
     finding.subject = json.value("subject", "");
     finding.headline = json.value("headline", "");
     finding.ranks = json.value("ranks", "");
@@ -37,6 +38,9 @@ Json findings_to_json(const Findings &findings)
         json["severity"] = name_of(finding.severity);
         json["subject"] = finding.subject;
         json["headline"] = finding.headline;
+        if (!finding.names_cause) {
+            json["names_cause"] = false;
+        }
         json["ranks"] = finding.ranks;
         json["hosts"] = finding.hosts;
         json["evidence"] = finding.evidence;

@@ -10,7 +10,8 @@
 namespace doctor {
 
 constexpr const char *record_mark = "ompi_doctor-record ";
-constexpr size_t part_size = 3000; // a record must fit one atomic write to a pipe
+// srun passes output on in pieces of 1,024 bytes, and would mix the longer lines of different hosts.
+constexpr size_t part_size = 900;
 
 void send_record(const Record &record)
 {
