@@ -11,6 +11,8 @@ done
 grep -q 'pml_doctor_status:value:not-run' <<<"$listed" || die "a status although disabled"
 listed=$(OMPI_MCA_pml_doctor_enable=1 OMPI_MCA_btl=self,tpc ompi_info --parsable --level 9 --param pml doctor)
 grep -q 'pml_doctor_diagnosis:value:.*unknown-component' <<<"$listed" || die "ompi_info has no diagnosis"
+with_doctor ompi_info --param pml doctor
+[ "$(jq -r .facts.phase reports/*.json)" = survey ] || die "ompi_info saves no survey"
 
 export LAB_COMPARE=0
 launch -np 2 "${APP[@]}" tools

@@ -7,6 +7,7 @@
 #include "probes/probes.h"
 #include "report/diagnose.h"
 #include "report/record.h"
+#include "speak/deliver.h"
 #include "speak/gather.h"
 #include "speak/notices.h"
 #include "speak/results.h"
@@ -309,6 +310,7 @@ void Examiner::survey()
     gather_costly_facts(utterance, Concern().needs);
     const Findings findings = diagnose(utterance.facts, utterance.options.ignore);
     set_results(findings, utterance.facts);
+    save_report(utterance, findings, utterance.deadline.share(schedule::saved));
 }
 
 } // namespace doctor

@@ -30,7 +30,7 @@ public:
     void fail(Failure failure) noexcept;
     // The program is leaving MPI: whatever has been heard must be said now.
     void catch_up() noexcept;
-    // Under ompi_info: sets the result variables only.
+    // Under ompi_info: sets the result variables, and saves the report that `ompi_doctor check` reads.
     void survey();
 
     // ---- On the standby thread, which does not ----
