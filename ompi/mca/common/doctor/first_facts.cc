@@ -37,7 +37,7 @@ void read_options(Journal &journal, Allowance &allowance)
                split(lower(tidy_value(text_of(variables.ignore))), ", "),
                std::string(trim(text_of(variables.site_note)))};
     for (const std::string &code : options.ignore) {
-        if (!find_topic(code)) {
+        if (raw_phrase(code, "title").empty()) {
             say_bad_value("pml_doctor_ignore", code, "the codes that `ompi_doctor explain` lists", allowance);
         }
     }

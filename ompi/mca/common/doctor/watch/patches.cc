@@ -23,54 +23,61 @@ struct Patch {
 std::array<Patch, 512> patches;
 size_t patch_count = 0;
 
+Memory memory_in(const dl_phdr_info &file, uintptr_t address)
+{
+    const auto page = static_cast<uintptr_t>(getpagesize());
+    bool is_inside = false;
+    bool is_protected = false;
+    for (int i = 0; i < file.dlpi_phnum; i++) {
+        const ElfW(Phdr) &segment = file.dlpi_phdr[i];
+        const uintptr_t start = file.dlpi_addr + segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && address - start < segment.p_memsz) {
+            is_inside = true;
+            is_protected = is_protected || (segment.p_flags & PF_W) == 0;
+        } else if (segment.p_type == PT_GNU_RELRO) {
+            is_protected =
+                is_protected || (address >= start / page * page && address < (start + segment.p_memsz) / page * page);
+        }
+    }
+    return !is_inside ? Memory::outside_any_file : (is_protected ? Memory::read_only : Memory::writable);
+}
+
 struct Lookup {
     uintptr_t address;
     Memory memory;
 };
 
-int find_memory(dl_phdr_info *file, size_t /*size*/, void *context)
+dl_phdr_info likely_file{};
+
+// Under the loader's lock, so that the file cannot be unloaded meanwhile.
+int look_in_likely_file(dl_phdr_info *any_file, size_t /*size*/, void *context)
 {
     auto &lookup = *static_cast<Lookup *>(context);
-    // No library of Open MPI is near this large, so nearly every other file is passed over at once.
-    if (lookup.address - file->dlpi_addr > uintptr_t{1} << 30U) {
-        return 0;
+    if (likely_file.dlpi_subs == any_file->dlpi_subs) {
+        lookup.memory = memory_in(likely_file, lookup.address);
     }
-    const auto page = static_cast<uintptr_t>(getpagesize());
-    bool is_protected = false;
-    for (int i = 0; i < file->dlpi_phnum; i++) {
-        const ElfW(Phdr) &segment = file->dlpi_phdr[i];
-        const uintptr_t start = file->dlpi_addr + segment.p_vaddr;
-        if (segment.p_type == PT_LOAD && lookup.address - start < segment.p_memsz) {
-            lookup.memory = Memory::writable;
-            is_protected = is_protected || (segment.p_flags & PF_W) == 0;
-        } else if (segment.p_type == PT_GNU_RELRO) {
-            is_protected = is_protected || (lookup.address >= start / page * page &&
-                                            lookup.address < (start + segment.p_memsz) / page * page);
-        }
-    }
-    lookup.memory = lookup.memory == Memory::writable && is_protected ? Memory::read_only : lookup.memory;
-    return static_cast<int>(lookup.memory != Memory::outside_any_file);
+    return 1;
 }
 
-// Slots come file by file, so the last file is tried first, unless something has been unloaded since.
-int find_memory_quickly(dl_phdr_info *file, size_t size, void *context)
+// Only the file that starts nearest below an address can hold it.
+int choose_likely_file(dl_phdr_info *file, size_t /*size*/, void *context)
 {
-    static dl_phdr_info last_file{};
-    const bool is_first_file = file->dlpi_name[0] == '\0';
-    if (is_first_file && last_file.dlpi_subs == file->dlpi_subs && find_memory(&last_file, size, context) != 0) {
-        return 1;
+    if (file->dlpi_addr <= static_cast<Lookup *>(context)->address && file->dlpi_addr >= likely_file.dlpi_addr) {
+        likely_file = *file;
     }
-    const int found = find_memory(file, size, context);
-    if (found != 0) {
-        last_file = *file;
-    }
-    return found;
+    return 0;
 }
 
+// Slots come file by file, so the last file is tried first.
 Memory memory_of(void **slot)
 {
     Lookup lookup{reinterpret_cast<uintptr_t>(slot), Memory::outside_any_file};
-    dl_iterate_phdr(find_memory_quickly, &lookup);
+    dl_iterate_phdr(look_in_likely_file, &lookup);
+    if (lookup.memory == Memory::outside_any_file) {
+        likely_file = {};
+        dl_iterate_phdr(choose_likely_file, &lookup);
+        dl_iterate_phdr(look_in_likely_file, &lookup);
+    }
     return lookup.memory;
 }
 
