@@ -23,6 +23,10 @@
 #ifndef INIT_RESULT
 #define INIT_RESULT NULL
 #endif
+/* 5.0 starts only colls of interface 2.4. */
+#ifndef INTERFACE_MINOR
+#define INTERFACE_MINOR 0
+#endif
 
 #define TEXT_OF(word) #word
 #define TEXT(word) TEXT_OF(word)
@@ -116,7 +120,7 @@ struct {
 } SYMBOL(FRAMEWORK, NAME) = {.mca_version = {2, 1, 0},
                              .project = "ompi",
                              .framework = TEXT(FRAMEWORK),
-                             .framework_version = {2, 0, 0},
+                             .framework_version = {2, INTERFACE_MINOR, 0},
                              .name = TEXT(NAME),
                              .open = open_component,
                              .init = init_component};

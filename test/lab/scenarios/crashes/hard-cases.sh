@@ -12,7 +12,8 @@ launch -np 8 "$RANK" "$(program app.f90)"
 crashes SIGSEGV
 expect_fix_works
 extra_component btl faulty -DIN_OPEN='corrupt_heap()'
-launch -np 2 "${APP[@]}"
+# 5.0's own handler for SIGABRT would wait for the heap's lock for ever.
+launch -np 2 --mca opal_signal 11 "${APP[@]}"
 crashes SIG
 extra_component btl faulty -DIN_INIT='overflow_stack(0)'
 launch -np 2 "${APP[@]}"

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../../oath.sh"
 
 lean
-extra_component btl faulty -DIN_INIT='corrupt_heap()'
+extra_component btl faulty -DIN_INIT='abort()'
 launch -np 2 --mca btl self,faulty --mca pml_doctor_timeout 0 "${APP[@]}"
 expect error component-crashed 'btl faulty' 'the calls led through'
 expect_report '.[0].facts.host.examined'
