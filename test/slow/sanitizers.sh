@@ -1,10 +1,14 @@
 #!/bin/bash
-# sanitizers.sh FOLDER [address|thread]: builds the tree in FOLDER with the sanitizers, or with one of them.
-# address: the unit tests, and the tool in the lab's scenarios for it, under AddressSanitizer and UBSan.
-# thread: jobs in which the timer fires, under ThreadSanitizer. Needs root, and ./autogen.sh to have run.
+# sanitizers.sh FOLDER [PART...]: builds the tree in FOLDER with the sanitizers, for the Open MPI on PATH, and runs
+# these parts or all. Needs root, and ./autogen.sh to have run.
+#   address        the unit tests, and the tool in the lab's scenarios for it, under AddressSanitizer and UBSan
+#   address_jobs   the plugin inside real jobs, under the same two
+#   thread_jobs    the plugin inside real jobs, under ThreadSanitizer
 set -eu
 top=$(realpath "$(dirname "$0")/../..")
-folder=$(realpath -m "${1:?usage: sanitizers.sh FOLDER [address|thread]}")
+folder=$(realpath -m "${1:?usage: sanitizers.sh FOLDER [PART...]}")
+
+with_address='-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 # build NAME FLAGS
 build() {
@@ -21,7 +25,7 @@ tool() {
 }
 
 address() {
-    build address '-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+    build address "$with_address"
     export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
     make -s -j"$(nproc)" check | grep -E '^# (PASS|FAIL)'
     [ "${PIPESTATUS[0]}" = 0 ]
@@ -49,9 +53,16 @@ address() {
     echo "address: clean"
 }
 
-thread() {
-    build thread '-O0 -g1 -fsanitize=thread'
-    "$top/test/slow/timer-races.sh"
+address_jobs() {
+    build address "$with_address"
+    "$top/test/slow/sanitized-jobs.sh" address
 }
 
-for sanitizer in ${2:-address thread}; do ("$sanitizer"); done
+thread_jobs() {
+    build thread '-O0 -g1 -fsanitize=thread'
+    "$top/test/slow/sanitized-jobs.sh" thread
+}
+
+shift
+[ $# -gt 0 ] || set -- address address_jobs thread_jobs
+for part; do ("$part"); done

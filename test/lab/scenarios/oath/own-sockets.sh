@@ -9,7 +9,7 @@ witness=("$RANK" "$(program witness.c)")
 export OMPI_MCA_pml_doctor_timeout=1 HWLOC_COMPONENTS=-gl
 
 /usr/bin/python3 -c 'import socket, time; s = socket.create_server(("127.0.0.1", 6001)); open("listens", "w"); time.sleep(99)' &
-until [ -e listens ]; do sleep 0.05; done
+await test -e listens
 extra_component btl slow -DIN_INIT='sleep(2)'
 run_job -np 1 --mca btl self,slow "${witness[@]}" display
 expect_output '[component-stuck]'
