@@ -1,8 +1,8 @@
 // The real census, rules, merging and rendering on simulated jobs with one bad host: make -C test bench-scale
+#include "report/diagnose.h"
 #include "report/json.h"
 #include "report/merge.h"
 #include "report/text.h"
-#include "rules/engine.h"
 #include "unit/simulated_job.h"
 
 #include <cstdio>

@@ -3,9 +3,9 @@
 #include "facts/census.h"
 #include "facts/log_lines.h"
 #include "probes/settings.h"
+#include "report/diagnose.h"
 #include "report/json.h"
 #include "report/text.h"
-#include "rules/engine.h"
 #include "support/ranges.h"
 
 #include <cstring>

@@ -47,11 +47,10 @@ extra_component() {
         export OMPI_MCA_opal_mca_base_component_path=$W/components:$OMPI_MCA_opal_mca_base_component_path
 }
 
-# Placeholder /dev and /sys entries for an active Omni-Path port. They get the real libpsm2 past its check
-# for hardware; its self and shm devices then work, and its hfi device cannot.
-placeholder_hfi1() {
-    local entry port=class/infiniband/hfi1_0/ports/1
-    mkdir dev class
+# placeholder_device NAME: /dev becomes a private one, which also has an empty file of that name.
+placeholder_device() {
+    local entry
+    mkdir dev
     mount -t tmpfs tmpfs dev
     mkdir dev/shm
     mount -t tmpfs tmpfs dev/shm
@@ -60,8 +59,16 @@ placeholder_hfi1() {
         mount --bind /dev/$entry dev/$entry
     done
     ln -s /proc/self/fd dev/fd
-    touch dev/hfi1_0
+    touch "dev/$1"
     mount --rbind dev /dev
+}
+
+# Placeholder /dev and /sys entries for an active Omni-Path port. They get the real libpsm2 past its check
+# for hardware; its self and shm devices then work, and its hfi device cannot.
+placeholder_hfi1() {
+    local entry port=class/infiniband/hfi1_0/ports/1
+    placeholder_device hfi1_0
+    mkdir class
     for entry in /sys/class/*; do
         [ "$entry" = /sys/class/infiniband ] || { mkdir "class/${entry##*/}" && mount --bind "$entry" "class/${entry##*/}"; }
     done

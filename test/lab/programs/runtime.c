@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { BYTES = 128 };
+enum { BYTES = 128, RESERVED = 8 << 20 };
 static char *page;
 
 static void open_page(int signal, siginfo_t *info, void *context)
@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     char received[BYTES];
     int rank = 0;
     const int safepoint = 0 == strcmp(argv[1], "safepoint");
-    page = mmap(NULL, BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    page = (char *) mmap(NULL, RESERVED, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + RESERVED / 2;
     if (safepoint) {
         sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = open_page, .sa_flags = SA_SIGINFO}, NULL);
     }

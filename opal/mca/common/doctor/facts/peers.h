@@ -24,11 +24,6 @@ Digest digest_of(const Peer &peer, int leader);
 
 // Equal for ranks that communicate by the same means. It is only compared and hashed.
 std::string outcome_key(const Peer &peer);
-// The old name, for callers that have yet to move.
-inline std::string outcome_of(const Peer &peer)
-{
-    return outcome_key(peer);
-}
 
 // At most peer_record_limit bytes; what matters least is dropped first.
 std::string encode_peer(const Peer &peer);

@@ -58,11 +58,6 @@ const LogLine *gravest(const std::vector<LogLine> &log);
 // One phrase on why a candidate ended as it did.
 std::string fate_reason(const Facts &facts, const Candidate &candidate);
 
-// Old names, for callers that have yet to move.
-inline bool uses_rdma(const Facts &facts)
-{
-    return uses_fabric(facts);
-}
 std::string port_name(const RdmaDevice &device, const RdmaPort &port); // "mlx5_0:1"
 Strings active_rdma_ports(const Facts &facts);
 

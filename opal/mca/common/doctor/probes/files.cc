@@ -178,7 +178,7 @@ FileCheck check_library_file(const Machine &machine, const std::string &path)
     if (size < expected) {
         return {path, FileFlaw::cut_short, std::to_string(size) + " of " + std::to_string(expected) + " bytes"};
     }
-    return {path, FileFlaw::none, ""};
+    return {path, machine.forbids_execution(path) ? FileFlaw::no_exec : FileFlaw::none, ""};
 }
 
 void probe_files(const Machine &machine, Facts &facts)

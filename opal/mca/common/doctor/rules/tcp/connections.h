@@ -86,11 +86,11 @@ inline std::optional<FailedConnection> failed_connection(const Facts &facts)
         const Connection &first = facts.host.unanswered[0];
         return FailedConnection{first.address, std::to_string(first.port), {}, first.seconds};
     }
-    // "Connection refused" is left out: it is also what a peer that has died leaves behind.
+    // "Connection refused" is left out: it is also what a peer that has died leaves behind. So is 4.1's own account,
+    // which names a stale errno; the kernel's answer is logged beside it.
     for (const LogLine &line : facts.late_log) {
         if (!contains(line.text, "connect") || contains_any(line.text, {"refused", "reset by"}) ||
-            !contains_any(line.text,
-                          {"No route to host", "unreachable", "timed out", "Permission denied", "in progress"})) {
+            !contains_any(line.text, {"No route to host", "unreachable", "timed out", "Permission denied"})) {
             continue;
         }
         for (const std::string &word : split(line.text, " =,()[]<>;")) {
