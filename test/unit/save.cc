@@ -93,6 +93,15 @@ void a_folder_that_cannot_be_understood_is_refused(void ** /*state*/)
     }
 }
 
+void the_time_is_stated_as_libc_would(void ** /*state*/)
+{
+    for (time_t time = 0; time < 4'200'000'000; time += 80'021) {
+        char stamp[32];
+        strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime(&time));
+        assert_text(time_stamp(time), stamp);
+    }
+}
+
 } // namespace
 } // namespace doctor
 
@@ -105,6 +114,7 @@ int main()
         cmocka_unit_test_setup_teardown(a_file_is_never_replaced, make_folder, remove_folder),
         cmocka_unit_test_setup_teardown(limits_give_an_error_and_leave_nothing, make_folder, remove_folder),
         cmocka_unit_test(a_job_or_user_name_cannot_leave_the_folder),
+        cmocka_unit_test(the_time_is_stated_as_libc_would),
         cmocka_unit_test(a_folder_is_read_as_a_shell_would),
         cmocka_unit_test(a_folder_that_cannot_be_understood_is_refused)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);

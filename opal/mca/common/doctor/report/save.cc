@@ -178,9 +178,23 @@ private:
 
 std::string time_stamp(time_t time)
 {
-    tm utc{};
-    char stamp[32];
-    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&time, &utc));
+    // Not by gmtime_r, which reads /etc/localtime, and would settle the time zone before the application does.
+    constexpr int day = 24 * 60 * 60;
+    const auto is_leap = [](int year) { return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0); };
+    const int second = static_cast<int>(std::max<time_t>(time, 0) % day);
+    int days = static_cast<int>(std::max<time_t>(time, 0) / day);
+    int year = 1970;
+    for (; days >= (is_leap(year) ? 366 : 365); year++) {
+        days -= is_leap(year) ? 366 : 365;
+    }
+    const int lengths[] = {31, is_leap(year) ? 29 : 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    int month = 0;
+    for (; days >= lengths[month]; month++) {
+        days -= lengths[month];
+    }
+    char stamp[80];
+    snprintf(stamp, sizeof stamp, "%04d-%02d-%02dT%02d:%02d:%02dZ", year, month + 1, days + 1, second / 3600,
+             second / 60 % 60, second % 60);
     return stamp;
 }
 
