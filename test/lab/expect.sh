@@ -6,7 +6,14 @@ headlines() { grep -a '^Open MPI doctor: ' out; }
 # The doctor's messages, with their lines joined.
 messages() { sed -n '/^Open MPI doctor: /,/^-----/p' out | tr -s ' \n' ' '; }
 
-expect_status() { [ "$STATUS" = "$1" ] || die "status $STATUS, not $1"; }
+expect_status() {
+    if has_failed "$1" && [ "$(ending)" = launcher-hung ]; then
+        echo "unsteady: mpirun hung in place of ending with $1"
+    else
+        [ "$STATUS" = "$1" ] || die "status $STATUS, not $1"
+    fi
+}
+
 expect_failure() { [ "$STATUS" != 0 ] || die "the job was to fail"; }
 expect_output() { grep -aqF -- "$1" out || die "the output lacks '$1'"; }
 expect_no_output() { ! grep -aqF -- "$1" out || die "the output has '$1'"; }

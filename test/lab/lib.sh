@@ -114,12 +114,14 @@ start() {
     local ours stock status=$STATUS
     ours=$(ending)
     mv out out.doctor
+    [ ! -f remains ] || mv remains remains.doctor
     [ ! -d reports ] || mv reports reports.doctor
     attempt "$@"
     stock=$(ending)
     ! grep -aq 'Open MPI doctor' out || die "the doctor speaks although it is disabled"
     mv out out.stock
     mv out.doctor out
+    [ ! -f remains.doctor ] || mv remains.doctor remains
     [ ! -d reports.doctor ] || mv reports.doctor reports
     STATUS=$status
     expect_same_ending "$ours" "$stock" "$@"

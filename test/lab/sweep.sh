@@ -27,6 +27,8 @@ run_job() {
     TMPDIR=$folder OMPI_MCA_pml_doctor_enable=$2 OMPI_MCA_pml_doctor_output_dir=$folder/reports \
         limited 20 "$folder" mpirun --oversubscribe --bind-to none -np 2 --mca pml $pml --mca btl "$btl" \
         "$SABOTEUR" "$folder/calls" "$3" "${APP[1]}"
+    # Up to the sabotaged call the job is an ordinary one, which only tracing and a busy machine slow down.
+    [ "$3" = list ] || [ ! -s "$folder/calls" ] || read -r _ started _ <"$folder/calls"
     echo "$STATUS $(($(now_ms) - started))" >"$folder/ended"
 }
 
@@ -71,15 +73,17 @@ chosen_calls() {
 count() { grep -c "^$1 " "$JOB/verdicts"; }
 
 sweep() {
-    local call can_fail can_block path verb runs=()
+    local call can_fail can_block path verb ms runs=()
     run_job "$JOB/stock" 0 list
     read -r STOCK_STATUS STOCK_MS <"$JOB/stock/ended"
     [ "$STOCK_STATUS" != 124 ] || ! only_launcher_hung "$JOB/stock" || STOCK_STATUS=${STATUS_BY_RANKS[$JOB]} STOCK_MS=0
     [ "$STOCK_STATUS" = "${STATUS_BY_RANKS[$JOB]}" ] || die "the $JOB job ends with $STOCK_STATUS: $(cat "$JOB/stock/out")"
     run_job "$JOB/list" 1 list
+    read -r _ ms <"$JOB/list/ended"
+    [ "$ms" -le $((STOCK_MS + MOST_DELAY_MS)) ] || only_launcher_hung "$JOB/list" || die "the $JOB job takes $ms ms"
     compgen -G "$JOB/list/reports/*.json" >/dev/null || die "the doctor did not run in the $JOB job: $(cat "$JOB/list/out")"
     grep -q "/reports" "$JOB/list/calls" || die "the saboteur did not see the doctor save its report"
-    while read -r call can_fail can_block path; do
+    while read -r call _ can_fail can_block path; do
         for verb in fail block; do
             [[ $verb$can_fail == fail1 || $verb$can_block == block1 ]] || continue
             wait_for_room

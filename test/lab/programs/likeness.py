@@ -88,6 +88,7 @@ def send_each(send: Callable[[int], object], numbers: list[int]) -> list[str]:
 
 
 def counted(line: Line, send: Callable[[int, int], object], **options: Any) -> object:
+    NOTES.write_text("")
     job = start_ready(line, COUNTER, **options)
     seen = send_each(lambda number: send(job.pid, number), [*COUNTED, signal.SIGUSR1, signal.SIGUSR1])
     job.kill()
@@ -100,12 +101,7 @@ def signals_to_process(line: Line) -> object:
 
 
 def signals_to_group(line: Line) -> object:
-    return counted(line, os.killpg), counted_afresh(line, os.killpg, start_new_session=True)
-
-
-def counted_afresh(line: Line, send: Callable[[int, int], object], **options: Any) -> object:
-    NOTES.write_text("")
-    return counted(line, send, **options)
+    return counted(line, os.killpg), counted(line, os.killpg, start_new_session=True)
 
 
 def signals_to_every_process(line: Line) -> object:
@@ -124,14 +120,15 @@ def inherited_signal_state(line: Line) -> object:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM, signal.SIGUSR2])
     shown = []
     for setup in (prepare, None):
-        job = subprocess.run([*line[:-2], "grep", "^Sig[IB]", "/proc/self/status"], preexec_fn=setup, capture_output=True,
-                             timeout=PATIENCE)
+        job = subprocess.run([*line[:-2], "grep", "^Sig[IB]", "/proc/self/status"], preexec_fn=setup,
+                             capture_output=True, timeout=PATIENCE)
         shown.append((job.returncode, job.stdout))
     return shown
 
 
 def endings(line: Line) -> object:
-    scripts = ["exit 0", "exit 143", "exit 255", *(f"kill -{name} $$" for name in ("TERM", "INT", "KILL", "PIPE", "USR1"))]
+    scripts = ["exit 0", "exit 143", "exit 255"]
+    scripts += [f"kill -{name} $$" for name in ("TERM", "INT", "KILL", "PIPE", "USR1")]
     return [start(line, script).wait(PATIENCE) for script in scripts]
 
 
@@ -201,7 +198,8 @@ def order_of_lines(line: Line) -> object:
 
 
 def closed_descriptors(line: Line) -> object:
-    script = 'for n in 0 1 2 3 4 5 6 7 8 9; do [ -e /proc/$$/fd/$n ] && open="$open $n"; done; echo $open >>notes; exit 4'
+    script = 'for n in 0 1 2 3 4 5 6 7 8 9; do [ -e /proc/$$/fd/$n ] && open="$open $n"; done\n'
+    script += "echo $open >>notes; exit 4"
     ended = [start(["sh", "-c", f'exec "$@" {closing}', "-", *line], script).wait(PATIENCE)
              for closing in ("<&-", ">&-", "2>&-", "<&- >&- 2>&-", "7</dev/null")]
     return ended, notes()

@@ -3,8 +3,9 @@
  * saboteur LOG block:CALL PROGRAM...    that call never returns, as on a dead file server
  *
  * A call is the doctor's if the nearest caller outside libc lies in one of the doctor's files. It is named
- * NUMBER-CALLER-STACK-COUNT, which stays the same from run to run. A line of the log has that name, whether the call
- * can fail, whether it can block, and its path if it has one. Only a call that was sabotaged is logged then.
+ * NUMBER-CALLER-STACK-COUNT, which stays the same from run to run. A line of the log has that name, the time in ms,
+ * whether the call can fail, whether it can block, and its path if it has one. Only a call that was sabotaged is logged
+ * then.
  *
  * The program keeps this process and its parent; a detached process traces it, with its threads and clones. */
 #define _GNU_SOURCE
@@ -22,6 +23,7 @@
 #include <sys/syscall.h>
 #include <sys/user.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifndef __x86_64__
@@ -94,6 +96,7 @@ static unw_addr_space_t space;
 static const char *order;
 static int log_file;
 static pid_t failing_thread;
+static bool is_done;
 
 static bool is_among(long number, const long *numbers, size_t count)
 {
@@ -221,13 +224,17 @@ static bool on_entry(pid_t thread, const struct __ptrace_syscall_info *call)
     if (0 == strcmp(order, "list") || is_ordered("fail:", name) || is_ordered("block:", name)) {
         const bool can_fail = !is_among(number, never_fail, COUNT(never_fail));
         const bool can_block = can_fail && !is_among(number, never_block, COUNT(never_block));
-        dprintf(log_file, "%s %d %d %s\n", name, can_fail, can_block, path_of(thread, call));
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        dprintf(log_file, "%s %ld %d %d %s\n", name, now.tv_sec * 1000 + now.tv_nsec / 1000000, can_fail, can_block,
+                path_of(thread, call));
     }
     if (is_ordered("fail:", name)) {
         failing_thread = thread;
         ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.orig_rax), -1L);
     }
-    return !is_ordered("block:", name);
+    is_done = is_ordered("block:", name);
+    return !is_done;
 }
 
 static bool on_system_call(pid_t thread)
@@ -235,10 +242,11 @@ static bool on_system_call(pid_t thread)
     struct __ptrace_syscall_info call = {0};
     ptrace(PTRACE_GET_SYSCALL_INFO, thread, sizeof call, &call);
     if (PTRACE_SYSCALL_INFO_ENTRY == call.op) {
-        return on_entry(thread, &call);
+        return is_done || on_entry(thread, &call);
     }
     if (thread == failing_thread) {
         failing_thread = 0;
+        is_done = true;
         ptrace(PTRACE_POKEUSER, thread, offsetof(struct user, regs.rax), (long) -ENOMEM);
     }
     return true;
@@ -257,9 +265,9 @@ static void trace(pid_t program)
         if (PTRACE_EVENT_EXEC == event && thread != program) {
             ptrace(PTRACE_DETACH, thread, NULL, 0L);
         } else if ((SIGTRAP | 0x80) != WSTOPSIG(status)) {
-            ptrace(PTRACE_SYSCALL, thread, NULL, 0 == event ? (long) WSTOPSIG(status) : 0L);
+            ptrace(is_done ? PTRACE_CONT : PTRACE_SYSCALL, thread, NULL, 0 == event ? (long) WSTOPSIG(status) : 0L);
         } else if (on_system_call(thread)) {
-            ptrace(PTRACE_SYSCALL, thread, NULL, 0L);
+            ptrace(is_done ? PTRACE_CONT : PTRACE_SYSCALL, thread, NULL, 0L);
         }
     }
 }

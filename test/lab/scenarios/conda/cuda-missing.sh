@@ -4,6 +4,6 @@
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 
-launch -np 2 --mca accelerator cuda "${APP[@]}"
+launch -np 2 --mca btl self,sm,smcuda "${APP[@]}"
 expect_failure
-expect error library-missing libcuda.so.1 'accelerator cuda' node1
+expect error library-missing libcuda.so.1 'btl smcuda' node1
