@@ -74,7 +74,6 @@ libdoctor_core_la_SOURCES = \
     rules/causes.h \
     rules/diagnosis.cc \
     rules/diagnosis.h \
-    rules/engine.h \
     rules/fixes.cc \
     rules/hardware.cc \
     rules/hardware.h \

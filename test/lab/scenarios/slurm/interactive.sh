@@ -1,3 +1,4 @@
+#!/bin/bash
 # The shell of an interactive step passes SLURM_PTY_PORT on to each srun that is typed in it.
 # shellcheck source=test/lab/slurm.sh
 # shellcheck source=test/lab/lib.sh
