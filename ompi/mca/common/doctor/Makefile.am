@@ -8,6 +8,7 @@ noinst_LTLIBRARIES = libdoctor_common.la
 include $(srcdir)/loader/loader.am
 
 libdoctor_common_la_SOURCES = \
+    attach.c \
     bridge/components.h \
     bridge/open_mpi.c \
     bridge/open_mpi.h \

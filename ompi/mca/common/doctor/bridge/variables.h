@@ -38,6 +38,10 @@ struct doctor_variables {
     char *site_note;
 };
 
+struct doctor_loader;
+/* In the plugin, this comes before any of the calls below. */
+void doctor_reach_variables_through(const struct doctor_loader *loader);
+
 /* Registers the variables, unless they are registered. Each component calls it, as any may come first. */
 const struct doctor_variables *doctor_register_variables(void);
 bool doctor_is_enabled(void);
