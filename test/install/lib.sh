@@ -98,7 +98,8 @@ is_a_good_guest() {
 # conda_package NAME VERSION: puts it on PATH.
 conda_package() {
     local prefix=$WORK/conda-$1-$2
-    [ -d "$prefix" ] || micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1=$2"
+    [ -d "$prefix" ] ||
+        micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1=$2" >&2
     PATH=$prefix/bin:$PATH
 }
 

@@ -40,12 +40,12 @@ env_leaves_other_mpis_alone() {
     (
         conda_openmpi 5.0.11
         open_mpi_is_unchanged
-        is_unchanged 'pmix_info | grep -c MCA'
+        is_unchanged 'prterun -n 1 echo started'
     )
     conda_package mpich 5
     printf '%s\n' '#include <mpi.h>' '#include <stdio.h>' \
         'int main(void) { MPI_Init(0, 0); puts("MPICH " MPICH_VERSION); return MPI_Finalize(); }' >hello.c
-    MPICH_CC=gcc mpicc -o hello hello.c
+    MPICH_CC=gcc mpicc -o hello hello.c -Wl,-rpath,"$WORK/conda-mpich-5/lib"
     is_unchanged 'mpiexec -n 2 ./hello'
     says 'MPICH 5'
 }
