@@ -62,6 +62,11 @@ time_row() {
 }
 
 # As count_instructions, each of these sets count[VARIANT...].
+count_messages() {
+    job "$1" 2 "$2" valgrind -q --tool=callgrind --separate-threads=yes "--callgrind-out-file=$W/calls"
+    count[$2 $1]=$(sed -n 's/^totals: //p' calls.2-01)
+}
+
 count_calls() {
     job tcp 4 "$1" strace -ff -o "$W/trace.$1"
     cat "trace.$1".* >trace
@@ -99,7 +104,7 @@ if [ "$rounds" != 0 ]; then
     [ $# -le 1 ] || exit $((failures > 0))
 fi
 
-for variant in absent enabled; do count_instructions ucx $variant; done
+for variant in absent enabled; do count_instructions ucx $variant && count_messages ucx $variant && count_messages lean $variant; done
 for variant in absent disabled enabled; do count_instructions lean $variant && count_memory $variant; done
 hosts 2 2
 for variant in absent disabled enabled; do count_calls $variant; done

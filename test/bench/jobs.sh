@@ -29,13 +29,12 @@ job() {
     expect_silence
 }
 
-# count_instructions SETUP VARIANT: sets count[VARIANT init SETUP], and count[VARIANT SETUP] for the messages.
+# count_instructions SETUP VARIANT: sets count[VARIANT init SETUP] to those of MPI_Init, in all threads.
 declare -A count
 count_instructions() {
-    job "$1" 2 "$2" valgrind -q --tool=callgrind --separate-threads=yes "--callgrind-out-file=$W/calls"
-    count[$2 init $1]=$(sed -n 's/^totals: //p' calls.1-01)
-    count[$2 $1]=$(sed -n 's/^totals: //p' calls.2-01)
-    [ -z "${LAB_KEEP:-}" ] || cp calls.1-01 "$LAB_KEEP/callgrind.$1.$2"
+    job "$1" 2 "$2" valgrind -q --tool=callgrind "--callgrind-out-file=$W/calls"
+    count[$2 init $1]=$(sed -n 's/^totals: //p' calls.1)
+    [ -z "${LAB_KEEP:-}" ] || cp calls.1 "$LAB_KEEP/callgrind.$1.$2"
 }
 
 # added WHAT [VARIANT]
