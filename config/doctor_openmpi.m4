@@ -20,7 +20,7 @@ doctor_folder=`AS_DIRNAME(["$MPICC"])`
 doctor_own_components=`"$doctor_folder/ompi_info" --parsable --path pkglibdir 2>/dev/null | sed -n 's/^path:pkglibdir://p'`
 doctor_openmpi_origin=$MPICC
 doctor_headers_advice="On Debian, install libopenmpi-dev. For any other Open MPI, such as conda's, either run
-contrib/portable.sh, which builds the doctor for 4.1 and 5.0 with no need of them; or configure the source of that
+contrib/release.sh (all packages) or contrib/portable.sh (a tarball), which have no need of them; or configure the source of that
 release of Open MPI in a folder DIR, and give --with-openmpi-source=DIR"
 ])
 

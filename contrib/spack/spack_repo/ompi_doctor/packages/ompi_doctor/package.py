@@ -1,4 +1,4 @@
-"""Spack recipe for ompi-doctor. docs/install.md says how to use it."""
+"""Draft of a Spack recipe for ompi-doctor. It has never been run under Spack."""
 
 import os
 from typing import List
