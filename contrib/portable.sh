@@ -75,7 +75,7 @@ build() {
     ./configure --prefix="/$name" --with-openmpi-headers="$cache/$1/openmpi" --disable-dependency-tracking \
         CC="${CCACHE_DIR:+ccache }$tools-gcc" CXX="${CCACHE_DIR:+ccache }$tools-g++" \
         CFLAGS=-O2 CXXFLAGS="${CXXFLAGS:--O2}" \
-        CPPFLAGS="-isystem $cache/trixie/common" LDFLAGS="-pthread -static-libstdc++ -static-libgcc -Wl,--as-needed"
+        CPPFLAGS="-isystem $cache/trixie/common" LDFLAGS="-static-libstdc++ -static-libgcc -Wl,--as-needed"
     make -j"$(nproc)" install-strip STRIP="$tools-strip" DESTDIR="$work/stage"
 }
 

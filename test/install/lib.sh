@@ -92,6 +92,10 @@ needs_and_exports() {
 is_a_good_guest() {
     local plugin
     needs_and_exports "$1/mca_pml_doctor.so" '' "$(echo mca_{backtrace,hook,mtl,pml}_doctor_component)"
+    # Under an old glibc's compiler too: these two would add 500,000 instructions to every job's MPI_Init.
+    readelf --dynamic "$1/mca_pml_doctor.so" >out
+    never_says libdl
+    never_says libpthread
     for plugin in "$1"/doctor-*/plugin_doctor.so; do needs_and_exports "$plugin" libmpi.so.40 ompi_doctor_attach; done
 }
 

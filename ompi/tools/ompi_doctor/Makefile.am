@@ -5,6 +5,7 @@ AM_CXXFLAGS = $(DOCTOR_CXXFLAGS)
 bin_PROGRAMS = ompi_doctor
 ompi_doctor_SOURCES = main.cc
 ompi_doctor_LDADD = libdoctor_tool.a $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la -ldl
+ompi_doctor_LDFLAGS = -pthread
 
 dist_man_MANS = ompi_doctor.1
 completiondir = $(datadir)/bash-completion/completions

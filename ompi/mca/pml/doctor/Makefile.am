@@ -6,16 +6,17 @@ SUBDIRS = $(DOCTOR_PARTS) $(DOCTOR_TOOL)
 DIST_SUBDIRS = $(DOCTOR_TOOL)
 
 # nodelete: variables and saved pointers outlive the components.
-AM_LDFLAGS = -module -avoid-version -pthread \
+AM_LDFLAGS = -module -avoid-version -Wl,--hash-style=gnu \
     -Wl,--version-script=$(srcdir)/exports.map -Wl,--gc-sections -Wl,-z,nodelete
 
+# The loader names no libdl or libpthread, since each file in the global scope slows every later look-up. Where glibc
+# keeps dlopen apart, a process that has loaded a component has it already.
 doctor_loader_LTLIBRARIES = mca_pml_doctor.la
 mca_pml_doctor_la_SOURCES = pml_doctor.h pml_doctor_component.c
 mca_pml_doctor_la_LIBADD = \
     $(top_builddir)/ompi/mca/hook/doctor/libdoctor_hook.la \
     $(top_builddir)/ompi/mca/mtl/doctor/libdoctor_mtl.la \
     $(top_builddir)/ompi/mca/common/doctor/libdoctor_loader.la
-mca_pml_doctor_la_LDFLAGS = $(AM_LDFLAGS) -Wl,--push-state,--as-needed,-ldl,--pop-state
 EXTRA_mca_pml_doctor_la_DEPENDENCIES = exports.map
 
 doctor_plugindir = $(doctor_loaderdir)/doctor-$(DOCTOR_LAYOUT)
@@ -25,7 +26,7 @@ plugin_doctor_la_LIBADD = \
     $(top_builddir)/ompi/mca/mtl/doctor/libdoctor_mtl_bidder.la \
     $(top_builddir)/ompi/mca/common/doctor/libdoctor_common.la \
     $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la
-plugin_doctor_la_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,now \
+plugin_doctor_la_LDFLAGS = $(AM_LDFLAGS) -pthread -Wl,-z,now \
     $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--as-needed,-ldl,--no-as-needed,./empty-libmpi.so,--pop-state
 EXTRA_plugin_doctor_la_DEPENDENCIES = exports.map empty-libmpi.so
 

@@ -43,11 +43,11 @@ static void write_to_stderr(const char *line)
     sigset_t before;
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    sigprocmask(SIG_BLOCK, &broken_pipe, &before);
     if (write(STDERR_FILENO, line, strlen(line)) < 0 && EPIPE == errno && 0 == sigismember(&before, SIGPIPE)) {
         sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 static void say_why_no_plugin(const char *ending)
