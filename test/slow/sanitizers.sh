@@ -1,6 +1,6 @@
 #!/bin/bash
 # sanitizers.sh FOLDER [PART...]: builds the tree in FOLDER with the sanitizers, for the Open MPI on PATH, and runs
-# these parts or all. Needs root, and ./autogen.sh to have run.
+# these parts or all. Needs root, ./autogen.sh to have run, and for the jobs an ompi_doctor on PATH.
 #   address        the unit tests, and the tool in the lab's scenarios for it, under AddressSanitizer and UBSan
 #   address_jobs   the plugin inside real jobs, under the same two
 #   thread_jobs    the plugin inside real jobs, under ThreadSanitizer
@@ -10,13 +10,28 @@ folder=$(realpath -m "${1:?usage: sanitizers.sh FOLDER [PART...]}")
 
 with_address='-O0 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
-# build NAME FLAGS
-build() {
+# configure NAME FLAGS
+configure() {
     mkdir -p "$folder/$1"
     cd "$folder/$1"
     [ -f Makefile ] || "$top/configure" -q --prefix="$PWD/prefix" CFLAGS="$2" CXXFLAGS="$2" >/dev/null
+}
+
+# build NAME FLAGS
+build() {
+    configure "$@"
     make -s -j"$(nproc)" install >make.log
     PATH=$PWD/prefix/bin:$PATH
+}
+
+# jobs_under SANITIZER FLAGS: the lab needs the tool only to find the plugin beside it, so the one on PATH serves.
+jobs_under() {
+    configure "$1-jobs" "$2"
+    for part in opal/mca/common ompi/mca/{common,hook,mtl,pml}; do
+        make -s -j"$(nproc)" -C "$part/doctor" install
+    done >make.log
+    install -D "$(command -v ompi_doctor)" prefix/bin/ompi_doctor
+    PATH=$PWD/prefix/bin:$PATH "$top/test/slow/sanitized-jobs.sh" "$1"
 }
 
 # Status 1 and 2 are the tool's own.
@@ -53,16 +68,9 @@ address() {
     echo "address: clean"
 }
 
-address_jobs() {
-    build address "$with_address"
-    "$top/test/slow/sanitized-jobs.sh" address
-}
-
-thread_jobs() {
-    build thread '-O0 -g1 -fsanitize=thread'
-    "$top/test/slow/sanitized-jobs.sh" thread
-}
+address_jobs() { jobs_under address "$with_address"; }
+thread_jobs() { jobs_under thread '-O0 -g1 -fsanitize=thread'; }
 
 shift
 [ $# -gt 0 ] || set -- address address_jobs thread_jobs
-for part; do ("$part"); done
+for name; do ("$name"); done
