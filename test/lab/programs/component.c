@@ -68,6 +68,22 @@ void crash_in_two_threads(int is_one_of_them)
     sleep(30);
 }
 
+static void *exit_after_init(void *unused)
+{
+    (void) unused;
+    while (0 != access("started", F_OK)) {
+        usleep(10000);
+    }
+    exit(7);
+}
+
+/* As a transport's progress thread may. The component must be linked with -z nodelete. */
+void exit_later(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, exit_after_init, NULL);
+}
+
 int overflow_stack(int depth) /* NOLINT(misc-no-recursion) */
 {
     volatile char frame[4096] = {0};
@@ -99,10 +115,11 @@ static int open_component(void)
 static void *init_component(int *count)
 {
     IN_INIT;
-    if (NULL == INIT_RESULT) {
+    void *result = INIT_RESULT;
+    if (NULL == result) {
         *count = 0;
     }
-    return INIT_RESULT;
+    return result;
 }
 
 struct {

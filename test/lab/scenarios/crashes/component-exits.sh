@@ -22,3 +22,9 @@ ends btl 'ompi_rte_abort(6, NULL)' 'ompi_rte_abort(6)'
 extra_component btl quitter '-DIN_OPEN=raise(SIGBUS)'
 launch -np 1 --mca btl quitter "${APP[@]}"
 expect error component-crashed 'btl quitter' SIGBUS
+
+extra_component btl quitter '-DIN_INIT=exit_later()' -Wl,-z,nodelete
+in_each_rank 'rm -f started'
+APP_AFTER_INIT='touch started; sleep 20' launch -np 1 --mca btl self,quitter "${APP[@]}"
+expect_status 7
+expect error cause-unknown 'btl quitter'

@@ -271,25 +271,26 @@ bool doctor_variable_value(const char *name, char *value, size_t room)
 {
     int index = -1;
     const mca_base_var_t *variable = NULL;
-    const mca_base_var_storage_t *storage = NULL;
+    /* Not as the union that Open MPI declares, whose alignment a bool or an int lacks. */
+    const void *storage = NULL;
     if (OPAL_SUCCESS != mca_base_var_find_by_name(name, &index) || OPAL_SUCCESS != mca_base_var_get(index, &variable) ||
         OPAL_SUCCESS != mca_base_var_get_value(index, &storage, NULL, NULL) || NULL == storage) {
         return false;
     }
     char *word = NULL;
     if (MCA_BASE_VAR_TYPE_STRING == variable->mbv_type) {
-        snprintf(value, room, "%s", NULL != storage->stringval ? storage->stringval : "");
+        snprintf(value, room, "%s", NULL != *(char *const *) storage ? *(char *const *) storage : "");
     } else if (MCA_BASE_VAR_TYPE_BOOL == variable->mbv_type) {
-        snprintf(value, room, "%d", storage->boolval);
+        snprintf(value, room, "%d", *(const bool *) storage);
     } else if (MCA_BASE_VAR_TYPE_INT != variable->mbv_type && MCA_BASE_VAR_TYPE_UNSIGNED_INT != variable->mbv_type) {
         return false;
     } else if (NULL != variable->mbv_enumerator &&
-               OPAL_SUCCESS ==
-                   variable->mbv_enumerator->string_from_value(variable->mbv_enumerator, storage->intval, &word)) {
+               OPAL_SUCCESS == variable->mbv_enumerator->string_from_value(variable->mbv_enumerator,
+                                                                           *(const int *) storage, &word)) {
         snprintf(value, room, "%s", word);
         free(word);
     } else {
-        snprintf(value, room, "%d", storage->intval);
+        snprintf(value, room, "%d", *(const int *) storage);
     }
     return true;
 }

@@ -244,7 +244,7 @@ void Examiner::fail(Failure failure) noexcept
             lock.unlock();
         }
         deciding.reset();
-        speaker_.await(hold.deadline);
+        speaker_.retire(hold.deadline);
     });
 }
 
@@ -253,7 +253,7 @@ void Examiner::catch_up() noexcept
     examination([&] {
         const Hold hold(allowance_, utterance_time);
         examine_news(hold.deadline);
-        speaker_.await(hold.deadline);
+        speaker_.retire(hold.deadline);
     });
 }
 
