@@ -113,6 +113,16 @@ void *operator new(size_t size)
     return doctor::allocate(size);
 }
 
+// std::stable_sort uses this one, and frees by the plain delete.
+void *operator new(size_t size, const std::nothrow_t & /*tag*/) noexcept
+{
+    try {
+        return doctor::allocate(size);
+    } catch (const std::bad_alloc &) {
+        return nullptr;
+    }
+}
+
 void operator delete(void *memory) noexcept
 {
     doctor::release(memory);
