@@ -29,7 +29,7 @@ clean 'APP ok' -np 2 "${app[@]}" big tools
 clean '[unknown-variable]' -np 2 --mca btl_tcp_if_inclde eth0 --mca pml_doctor_report always "${app[@]}" threads
 clean '[unknown-component]' -np 3 --mca pml nosuch "${app[@]}"
 clean '[no-window-component]' -np 2 "${app[@]}" window
-clean 'APP started' -np 2 "${app[@]}" abort
+clean 'APP started' -np 1 "${app[@]}" abort
 on_5 || clean '[single-copy-denied]' -np 2 "$(program deny.c)" refuse "${app[@]}" big
 
 for fault in 'segfault()' 'crash_in_two_threads(1)' 'exit(3)'; do
