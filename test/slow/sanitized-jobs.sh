@@ -12,8 +12,11 @@ app=("$RANK" setarch -R "$(program app.c "-fsanitize=$sanitizer")")
 # Open MPI is not instrumented, so neither its leaks nor its own locking are judged. The signals are its to handle.
 options="log_path=$W/sanitizer handle_segv=0 handle_sigbus=0 handle_sigfpe=0 use_sigaltstack=0 intercept_tls_get_addr=0"
 in_each_rank "export ASAN_OPTIONS='$options detect_leaks=0' UBSAN_OPTIONS='log_path=$W/sanitizer'"
-in_each_rank "export TSAN_OPTIONS='$options ignore_noninstrumented_modules=1 report_signal_unsafe=0'"
-# UCX would hook the calls that the sanitizers have hooked.
+in_each_rank "export TSAN_OPTIONS='$options ignore_noninstrumented_modules=1 report_signal_unsafe=0 suppressions=$W/ucx'"
+echo thread:ucs_pthread_create >ucx
+# UCX and Open MPI would hook the calls that the sanitizers have hooked, and PMIx would ask for an address of theirs.
+export PMIX_MCA_gds=hash
+in_each_rank 'export PMIX_MCA_gds=hash OMPI_MCA_memory=^patcher'
 in_each_rank 'export UCX_MEM_EVENTS=no UCX_HANDLE_ERRORS=none UCX_ERROR_SIGNALS=""'
 
 # clean TEXT ARGUMENT...: the text proves that the job took the way that it was meant to.

@@ -132,3 +132,10 @@ void operator delete(void *memory, size_t /*size*/) noexcept
 {
     doctor::release(memory);
 }
+
+// Nor is any static object of the plugin ever destroyed. The doctor speaks from exit(), where other handlers run
+// before its own, and its threads may still be at work then.
+extern "C" int __cxa_atexit(void (* /*destructor*/)(void *), void * /*object*/, void * /*library*/) noexcept
+{
+    return 0;
+}
