@@ -25,6 +25,9 @@ grep -qF "calling init: $(plugin_file)" loaded.1.* || die "enabled, the plugin i
 : >per-rank
 attempt mpirun -np 1 --mca pml ob1,doctor --mca hook doctor "${APP[@]}"
 expect_status 0
-attempt mpirun -np 1 "${APP[@]}" tools
-expect_output 'RESULT pml_doctor_status=not-run'
-expect_output 'RESULT pml_doctor_diagnosis=[]'
+for start_of_mpi_t in tools late; do
+    attempt mpirun -np 1 "${APP[@]}" $start_of_mpi_t
+    expect_output 'RESULT pml_doctor_status=not-run'
+    expect_output 'RESULT pml_doctor_diagnosis=[]'
+    expect_output 'RESULT mtl_doctor_selected='
+done

@@ -77,10 +77,6 @@ static bool stays_while_disabled(const char *framework)
         /* Open MPI fails if a list names a component that has declined. */
         return doctor_opal_has_value("hook");
     }
-    if (!doctor_opal_runs_a_job()) {
-        /* For ompi_info or MPI_T to list. */
-        doctor_register_variables();
-    }
     return true;
 }
 
@@ -89,7 +85,8 @@ bool doctor_loader_register(const char *framework, const void *caller)
     if (!doctor_meet_opal(caller)) {
         return false;
     }
-    if (doctor_register_essential_variables()) {
+    if (!doctor_variables_are_registered()) {
+        doctor_register_variables();
         add_users_component_folders();
     }
     if (!doctor_needs_plugin()) {
@@ -98,7 +95,6 @@ bool doctor_loader_register(const char *framework, const void *caller)
     if (0 == strcmp(framework, "backtrace") && !starts_from_backtrace()) {
         return false;
     }
-    doctor_register_variables();
     plugin = doctor_load_plugin();
     if (NULL != plugin) {
         plugin->on_register(framework);

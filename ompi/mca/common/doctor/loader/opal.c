@@ -1,7 +1,5 @@
 #include "loader/opal.h"
 
-#include "opal/mca/base/mca_base_framework.h"
-
 #include <dlfcn.h>
 #include <link.h>
 
@@ -87,13 +85,6 @@ bool doctor_opal_has_value(const char *name)
     int index = -1;
     return NULL == get_value || OPAL_SUCCESS != doctor_opal.find_variable(name, &index) ||
            OPAL_SUCCESS != get_value(index, &text, NULL, NULL) || (NULL != text && NULL != *text);
-}
-
-bool doctor_opal_runs_a_job(void)
-{
-    /* It is among the first that opal_init opens. The flags lie before all that differs between builds. */
-    const mca_base_framework_t *backtrace = dlsym(doctor_opal.handle, "opal_backtrace_base_framework");
-    return NULL != backtrace && 0 != (backtrace->framework_flags & MCA_BASE_FRAMEWORK_FLAG_OPEN);
 }
 
 bool doctor_opal_is_debug_build(void)

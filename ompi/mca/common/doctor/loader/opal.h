@@ -27,8 +27,6 @@ extern struct doctor_opal doctor_opal;
 bool doctor_meet_opal(const void *caller);
 /* False if that text variable is known to be empty. */
 bool doctor_opal_has_value(const char *name);
-/* False while ompi_info or MPI_T only registers the frameworks. */
-bool doctor_opal_runs_a_job(void);
 /* Whether it was configured with --enable-debug, which changes its structures. */
 bool doctor_opal_is_debug_build(void);
 /* The file that holds this address, as the dynamic loader names it, or null. */

@@ -104,7 +104,7 @@ static void add_timeout(void)
     }
 }
 
-static void add_essentials(void)
+static void add_settings(void)
 {
     bad_value_count = 0;
     enable_was_refused = !add_flag("pml", "enable", OPAL_INFO_LVL_2, &variables.enable, false,
@@ -112,12 +112,6 @@ static void add_essentials(void)
     add_text("pml", "expect", OPAL_INFO_LVL_4, &variables.expect, "",
              "Fail MPI_Init unless the job runs this way, such as pml=ucx, pml=cm,provider=psm2 or rdma. "
              "Implies pml_doctor_enable");
-    add_text("pml", "status", OPAL_INFO_LVL_5, &results[DOCTOR_PML_STATUS], "not-run",
-             "Result: ok, warning, error or not-run");
-}
-
-static void add_settings(void)
-{
     add_flag("mtl", "enable", OPAL_INFO_LVL_4, &variables.mtl_enable, doctor_is_enabled(),
              "Watch the mtl components too. Follows pml_doctor_enable unless set to 0");
     add_when("report", &variables.report, DOCTOR_PROBLEMS, true,
@@ -137,6 +131,8 @@ static void add_settings(void)
 
 static void add_results(void)
 {
+    add_text("pml", "status", OPAL_INFO_LVL_5, &results[DOCTOR_PML_STATUS], "not-run",
+             "Result: ok, warning, error or not-run");
     add_text("pml", "selected", OPAL_INFO_LVL_5, &results[DOCTOR_PML_SELECTED], "", "Result: the selected pml");
     add_text("pml", "diagnosis", OPAL_INFO_LVL_5, &results[DOCTOR_PML_DIAGNOSIS], "[]",
              "Result: the findings, as one line of JSON");
@@ -145,37 +141,23 @@ static void add_results(void)
              "Result: the findings that concern an mtl, as one line of JSON");
 }
 
-static bool is_registered(const char *name)
+bool doctor_variables_are_registered(void)
 {
     int index = -1;
-    return OPAL_SUCCESS == doctor_opal.find_variable(name, &index);
+    return OPAL_SUCCESS == doctor_opal.find_variable("pml_doctor_enable", &index);
 }
 
-static void catching_complaints(void (*add_some)(void))
-{
-    opal_show_help_fn_t unused = NULL;
-    opal_show_help_fn_t *slot = NULL != doctor_opal.show_help_slot ? doctor_opal.show_help_slot : &unused;
-    const opal_show_help_fn_t stock = *slot;
-    *slot = catch_complaint;
-    add_some();
-    *slot = stock;
-}
-
-bool doctor_register_essential_variables(void)
-{
-    const bool are_new = !is_registered("pml_doctor_enable");
-    if (are_new) {
-        catching_complaints(add_essentials);
-    }
-    return are_new;
-}
-
+/* All of them, also when disabled: a program may start MPI_T after MPI_Init, when no component is asked again. */
 const struct doctor_variables *doctor_register_variables(void)
 {
-    doctor_register_essential_variables();
-    if (!is_registered("mtl_doctor_enable")) {
-        catching_complaints(add_settings);
-        catching_complaints(add_results);
+    if (!doctor_variables_are_registered()) {
+        opal_show_help_fn_t unused = NULL;
+        opal_show_help_fn_t *slot = NULL != doctor_opal.show_help_slot ? doctor_opal.show_help_slot : &unused;
+        const opal_show_help_fn_t stock = *slot;
+        *slot = catch_complaint;
+        add_settings();
+        add_results();
+        *slot = stock;
     }
     return &variables;
 }
