@@ -12,19 +12,8 @@ newest_glibc=2.28
 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 arch=$(uname -m)
 name=ompi-doctor-$(sed -n 's/^#define DOCTOR_VERSION "\(.*\)"/\1/p' "$source/opal/mca/common/doctor/version.h")-linux-$arch
-
-die() {
-    echo "portable.sh: $*" >&2
-    exit 1
-}
-
-# step TITLE COMMAND...: shows the command's output only if it fails.
-step() {
-    echo "$1" >&2
-    shift
-    ("$@") >"$work/log" 2>&1 &
-    wait $! || { tail -n 40 "$work/log" >&2 && die "that step failed"; }
-}
+# shellcheck source=contrib/steps.sh
+. "$source/contrib/steps.sh"
 
 get_compiler() {
     local platform=linux-${arch/x86_/}

@@ -8,19 +8,8 @@ contrib=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 # shellcheck source=contrib/packages.sh
 . "$contrib/packages.sh"
 packager=${PACKAGER:-The ompi-doctor contributors <ompi-doctor@example.org>}
-
-die() {
-    echo "release.sh: $*" >&2
-    exit 1
-}
-
-# step TITLE COMMAND...: shows the command's output only if it fails.
-step() {
-    echo "$1" >&2
-    shift
-    ("$@") >"$work/log" 2>&1 &
-    wait $! || { tail -n 40 "$work/log" >&2 && die "that step failed"; }
-}
+# shellcheck source=contrib/steps.sh
+. "$contrib/steps.sh"
 
 # sources_in FOLDER: what each recipe starts from.
 sources_in() {
