@@ -155,7 +155,7 @@ case_openib() {
 # The healthy case is the same job in a shell. On 4.1, UCX gets by with this limit, and cm does not.
 case_sbatch() {
     ! on_5 || use_rc
-    SLURMD_MEMLOCK=8192 slurm_up
+    SLURMD_MEMLOCK=8192 slurm_up 1
     WRAP=()
     start "$(in_batch "${AS_USER[@]}" mpirun --bind-to none -np 2 "${APP[@]}" big)"
     expect_failure

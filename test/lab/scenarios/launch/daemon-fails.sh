@@ -1,3 +1,4 @@
+#!/bin/bash
 # series: 4.1
 # A program without mpirun starts a daemon, which fails although ssh is there.
 # shellcheck source=test/lab/lib.sh

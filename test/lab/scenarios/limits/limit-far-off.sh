@@ -1,3 +1,4 @@
+#!/bin/bash
 # A library lies on a noexec mount. The loader's words are those for a lack of memory, and the limit is far off.
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"

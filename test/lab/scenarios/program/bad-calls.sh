@@ -1,3 +1,4 @@
+#!/bin/bash
 # The program's own bugs make a transport fail, and get no word from the doctor.
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"

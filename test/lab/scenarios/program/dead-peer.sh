@@ -1,3 +1,4 @@
+#!/bin/bash
 # A rank on another host ends, and its peer's connection to it fails. No firewall is to blame.
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"

@@ -1,3 +1,4 @@
+#!/bin/bash
 # A window that no host could hold is the program's bug, and no fault of the osc components.
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"

@@ -1,3 +1,4 @@
+#!/bin/bash
 # Modules set variables for other hosts and other MPIs. A job that loses nothing by them hears nothing of them.
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"

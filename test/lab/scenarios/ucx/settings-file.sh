@@ -1,3 +1,4 @@
+#!/bin/bash
 # UCX takes its settings from a ucx.conf too, here one with Windows line ends.
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"
