@@ -36,10 +36,11 @@ AS_IF([test -z "$doctor_missing"], [doctor_summary=yes], [
 ])
 OPAL_SUMMARY_ADD([[Miscellaneous]], [[Doctor]], [], [$doctor_summary])
 
-AC_SUBST([DOCTOR_OMPI_CPPFLAGS], ['-DDOCTOR_LIBMPI_NAME=$(OMPI_LIBMPI_NAME)'])
+DOCTOR_NUMBER_FROM_LIBTOOL([`sed -n 's/^libmpi_so_version=//p' "$srcdir/VERSION"`])
+AC_SUBST([DOCTOR_LIBMPI], ['lib$(OMPI_LIBMPI_NAME).so.'$doctor_libmpi_number])
+AC_SUBST([DOCTOR_OMPI_CPPFLAGS], ['-DDOCTOR_LIBMPI=$(DOCTOR_LIBMPI)'])
 AC_SUBST([DOCTOR_LAYOUT], [$OMPI_MAJOR_VERSION.$OMPI_MINOR_VERSION])
 AS_IF([test "$enable_debug" = yes], [DOCTOR_LAYOUT=$DOCTOR_LAYOUT-debug])
-AC_SUBST([DOCTOR_LIBMPI_NAME], ['$(OMPI_LIBMPI_NAME)'])
 AC_SUBST([doctor_loaderdir], ['$(ompilibdir)'])
 # pml/doctor builds these first, whichever of them Open MPI was told to leave out, and the tool.
 AC_SUBST([DOCTOR_PARTS], ["../../../../opal/mca/common/doctor ../../common/doctor ../../hook/doctor ../../mtl/doctor"])

@@ -12,6 +12,12 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[$2]], [[$3]])],
 # DOCTOR_LACKS(CAUSE): adds to $doctor_missing. No commas: Open MPI's summary splits at them.
 AC_DEFUN([DOCTOR_LACKS], [doctor_missing="${doctor_missing:+$doctor_missing; }$1"])
 
+# DOCTOR_NUMBER_FROM_LIBTOOL(CURRENT:REVISION:AGE): sets doctor_libmpi_number, with which libmpi's soname ends.
+AC_DEFUN([DOCTOR_NUMBER_FROM_LIBTOOL], [
+doctor_libmpi_number=$1
+doctor_libmpi_number=$((${doctor_libmpi_number%%:*} - ${doctor_libmpi_number@%:@@%:@*:}))
+])
+
 # DOCTOR_NEED(HEADER, WHAT, PACKAGE)
 AC_DEFUN([DOCTOR_NEED], [
 DOCTOR_IF_COMPILES([$2], [@%:@include <$1>], [], [], [DOCTOR_LACKS([$2 is missing: install $3])])

@@ -1,5 +1,5 @@
 # Three ways to Open MPI's internal headers. Each sets doctor_includes (compiler flags), doctor_openmpi_origin and
-# doctor_headers_advice, and where it can tell, DOCTOR_LIBMPI_NAME and doctor_own_components.
+# doctor_headers_advice, and where it can tell, DOCTOR_LIBMPI_NAME, doctor_libmpi_number and doctor_own_components.
 
 AC_DEFUN([DOCTOR_FROM_INSTALL], [
 AS_IF([test -n "$with_openmpi_install"],
@@ -16,6 +16,8 @@ for doctor_folder in `"$MPICC" --showme:incdirs`; do
 done
 doctor_includes="$doctor_includes `$PKG_CONFIG --cflags-only-I pmix 2>/dev/null`"
 DOCTOR_LIBMPI_NAME=`"$MPICC" --showme:libs | cut -d' ' -f1`
+doctor_folder=`"$MPICC" --showme:libdirs | cut -d' ' -f1`
+doctor_libmpi_number=`readlink -f "$doctor_folder/lib$DOCTOR_LIBMPI_NAME.so" | sed -n 's/.*\.so\.\(@<:@0-9@:>@*\)\..*/\1/p'`
 doctor_folder=`AS_DIRNAME(["$MPICC"])`
 doctor_own_components=`"$doctor_folder/ompi_info" --parsable --path pkglibdir 2>/dev/null | sed -n 's/^path:pkglibdir://p'`
 doctor_openmpi_origin=$MPICC
@@ -36,6 +38,7 @@ doctor_ask_tree() {
 }
 doctor_includes=`doctor_ask_tree '$(DEFAULT_INCLUDES) $(CPPFLAGS)' | sed 's/-iquote */-I/g; s/-isystem */-I/g'`
 DOCTOR_LIBMPI_NAME=`doctor_ask_tree '$(OMPI_LIBMPI_NAME)'`
+DOCTOR_NUMBER_FROM_LIBTOOL([`doctor_ask_tree '$(libmpi_so_version)'`])
 doctor_own_components=`doctor_ask_tree '$(ompilibdir)'`
 doctor_openmpi_origin=$with_openmpi_source
 doctor_headers_advice="Run make in $with_openmpi_source first, since it writes some of them"
@@ -52,7 +55,7 @@ doctor_headers_advice="--with-openmpi-headers takes the folder that holds mpi.h 
 # DOCTOR_NEED_FOR_OPENMPI(HEADER, ERROR)
 AC_DEFUN([DOCTOR_NEED_FOR_OPENMPI], [DOCTOR_IF_COMPILES([$1], [@%:@include <$1>], [], [], [AC_MSG_ERROR([$2])])])
 
-# DOCTOR_FIND_OPENMPI: sets DOCTOR_OMPI_CPPFLAGS, DOCTOR_LIBMPI_NAME, DOCTOR_LAYOUT and doctor_loaderdir.
+# DOCTOR_FIND_OPENMPI: sets DOCTOR_OMPI_CPPFLAGS, DOCTOR_LIBMPI, DOCTOR_LAYOUT and doctor_loaderdir.
 AC_DEFUN([DOCTOR_FIND_OPENMPI], [
 AC_ARG_WITH([openmpi-install],
     [AS_HELP_STRING([--with-openmpi-install=DIR], [the Open MPI installed under DIR (default: that of mpicc on PATH)])])
@@ -88,15 +91,15 @@ doctor_openmpi_version=$doctor_series.$[]4
 # A debug build lays its structures out differently. The loader picks the plugin by this name.
 AS_IF([test "$[]5" = 1], [DOCTOR_LAYOUT=$doctor_series-debug], [DOCTOR_LAYOUT=$doctor_series])
 AC_MSG_RESULT([$doctor_openmpi_version])
-AS_CASE([$doctor_series], [4.1|5.0], [],
-    [AC_MSG_ERROR([this is Open MPI $doctor_openmpi_version, and ompi-doctor supports 4.1 and 5.0. Give --with-openmpi-install=DIR for one of those; Debian has one in libopenmpi-dev])])
+AS_CASE([$doctor_series], [4.1|5.0|6.0], [],
+    [AC_MSG_ERROR([this is Open MPI $doctor_openmpi_version, and ompi-doctor supports 4.1, 5.0 and 6.0. Give --with-openmpi-install=DIR for one of those; Debian has one in libopenmpi-dev])])
 
 # Open MPI's headers include these. A source tree may carry its own, under other names.
 AS_IF([test -z "$with_openmpi_source"], [
     DOCTOR_NEED_FOR_OPENMPI([hwloc.h], [hwloc's headers are missing. Install libhwloc-dev])
     DOCTOR_NEED_FOR_OPENMPI([event.h], [libevent's headers are missing. Install libevent-dev])
 ])
-AS_IF([test "$doctor_series" = 5.0],
+AS_IF([test "$doctor_series" != 4.1],
     [DOCTOR_NEED_FOR_OPENMPI([pmix.h], [PMIx's headers are missing. Install libpmix-dev])])
 DOCTOR_NEED_FOR_OPENMPI([ompi/mca/pml/pml.h],
     [Open MPI's internal headers do not compile; config.log says why. $doctor_headers_advice])
@@ -109,8 +112,9 @@ AS_IF([test "$enable_install_in_openmpi" = yes],
         AC_MSG_ERROR([--enable-install-in-openmpi: cannot tell where $doctor_openmpi_origin keeps its components. Leave that option out, and use ompi_doctor env])],
     [doctor_loaderdir=`AS_DIRNAME(["$bindir"])`/lib/ompi-doctor])
 
-AC_SUBST([DOCTOR_OMPI_CPPFLAGS], ["$DOCTOR_OMPI_CPPFLAGS -DDOCTOR_LIBMPI_NAME=$DOCTOR_LIBMPI_NAME"])
-AC_SUBST([DOCTOR_LIBMPI_NAME])
+# Every release has the number 40, and a build from Open MPI's git may have 0.
+AC_SUBST([DOCTOR_LIBMPI], [lib$DOCTOR_LIBMPI_NAME.so.${doctor_libmpi_number:-40}])
+AC_SUBST([DOCTOR_OMPI_CPPFLAGS], ["$DOCTOR_OMPI_CPPFLAGS -DDOCTOR_LIBMPI=$DOCTOR_LIBMPI"])
 AC_SUBST([DOCTOR_LAYOUT])
 AC_SUBST([doctor_loaderdir])
 ])

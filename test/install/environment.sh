@@ -21,7 +21,10 @@ env_refuses() {
 
 env_refuses_what_does_not_fit() {
     pretend 's/v4\.1\./v4.0./'
-    env_refuses 'supports the series 4.1 and 5.0' 'openmpi from conda-forge'
+    env_refuses 'supports the series 4.1, 5.0 and 6.0' 'openmpi from conda-forge'
+    pretend 's/v4\.1\./v6.0./'
+    env_refuses 'no plugin fits Open MPI 6.0' --with-openmpi-source
+    never_says tarball
     pretend s/debug:no/debug:yes/
     env_refuses 'a debug build, whose layout differs' --with-openmpi-source
     pretend s/dlopen:yes/dlopen:no/

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Ways to change the machine. All act on this scenario's mount namespace only.
 
-SITE_FILE=/etc/openmpi/openmpi-mca-params.conf
-[ -z "${LAB_CONDA:-}" ] || SITE_FILE=$LAB_CONDA/etc/openmpi-mca-params.conf
+SITE_FILE=$(dirname "$(command -v mpirun)")/../etc/openmpi-mca-params.conf
+SITE_FILE=$(realpath -eq "$SITE_FILE") || SITE_FILE=/etc/openmpi/openmpi-mca-params.conf
 
 # Debian's site file excludes pml ucx, mtl ofi, btl ofi and more. Open MPI as released does not.
 upstream_defaults() {

@@ -31,7 +31,8 @@ die() {
 SERIES=${VERSION%.*}
 CACHE=$LAB_CACHE/$VERSION
 mkdir -p "$CACHE"
-on_5() { [ "$SERIES" = 5.0 ]; }
+# True from 5.0 on.
+on_5() { [ "$SERIES" != 4.1 ]; }
 # shellcheck disable=SC2034 # for the scenarios
 if on_5; then SHM_BTL=sm; else SHM_BTL=vader; fi
 

@@ -1,10 +1,11 @@
 #!/bin/bash
 # run.sh [NAME...]: runs the scenarios whose path holds one of the names, or all, with the Open MPI and the
-# ompi_doctor on PATH. A line "# series: 4.1" limits a scenario to that series, and
+# ompi_doctor on PATH. A line "# series: 4.1" limits a scenario to that series, "# series: 5.0" to 5.0 and later, and
 # "# series: conda" to conda.sh. Needs root.
 set -u
 cd "$(dirname "$0")/scenarios" || exit 1
 series=$(mpicc --showme:version 2>&1 | sed -n 's/.*Open MPI \([0-9]*\.[0-9]*\).*/\1/p')
+[ "$series" = 4.1 ] || series=5.0
 results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT
 

@@ -59,7 +59,7 @@ std::string find_ompi_info(const std::string &launcher)
             contains_any(output_of({mpirun, "--version"}), {"HYDRA", "Intel", "MPICH"})) {
             throw std::runtime_error(
                 mpirun +
-                " belongs to MPICH or a relative of it, and the doctor works only with Open MPI 4.1 and 5.0. " +
+                " belongs to MPICH or a relative of it, and the doctor works only with Open MPI. " +
                 other_open_mpi);
         }
         for (const std::string &place : {mpirun, real_path(mpirun)}) {
@@ -71,7 +71,7 @@ std::string find_ompi_info(const std::string &launcher)
     std::string ompi_info = find_program("ompi_info");
     if (ompi_info.empty()) {
         throw std::runtime_error(
-            std::string("there is no Open MPI on PATH (no ompi_info). The doctor needs 4.1 or 5.0. ") + other_open_mpi);
+            std::string("there is no Open MPI on PATH (no ompi_info). The doctor needs 4.1, 5.0 or 6.0. ") + other_open_mpi);
     }
     return ompi_info;
 }
@@ -81,13 +81,14 @@ std::string describe_layout(const std::string &layout)
     return ends_with(layout, "-debug") ? before(layout, "-") + " with --enable-debug" : layout;
 }
 
-std::string route_to_a_plugin(bool is_debug_build)
+std::string route_to_a_plugin(const std::string &series, bool is_debug_build)
 {
     const std::string from_source = "configure the doctor's source with --with-openmpi-source=DIR, where DIR is a "
                                     "source tree of that release, configured as this Open MPI was";
-    return is_debug_build
-               ? "To get one, " + from_source + " (with --enable-debug)"
-               : "Use the doctor's portable tarball or conda package, which have both series; or " + from_source;
+    if (is_debug_build || series == "6.0") {
+        return "To get one, " + from_source + (is_debug_build ? " (with --enable-debug)" : "");
+    }
+    return "Use the doctor's portable tarball or conda package, which serve 4.1 and 5.0; or " + from_source;
 }
 
 // Empty if Open MPI finds the doctor by itself, and this tool has none of its own that fits.
@@ -97,8 +98,8 @@ std::string fitting_plugin_folder(const Install &install, bool is_debug_build)
     const std::string series = numbers[0] + "." + numbers[1];
     const std::string layout = series + (is_debug_build ? "-debug" : "");
     const std::string theirs = "Open MPI " + install.version + " (" + install.ompi_info + ")";
-    if (!is_one_of(series, {"4.1", "5.0"})) {
-        throw std::runtime_error("no plugin fits " + theirs + ": the doctor supports the series 4.1 and 5.0. " +
+    if (!is_one_of(series, {"4.1", "5.0", "6.0"})) {
+        throw std::runtime_error("no plugin fits " + theirs + ": the doctor supports the series 4.1, 5.0 and 6.0. " +
                                  other_open_mpi);
     }
     std::string folder = own_folder();
@@ -111,7 +112,7 @@ std::string fitting_plugin_folder(const Install &install, bool is_debug_build)
         throw std::runtime_error("no plugin fits " + theirs +
                                  (is_debug_build ? ", a debug build, whose layout differs" : "") + ". " + folder +
                                  (layouts.empty() ? " has none" : " has them for Open MPI " + join(layouts, " and ")) +
-                                 ". " + route_to_a_plugin(is_debug_build));
+                                 ". " + route_to_a_plugin(series, is_debug_build));
     }
     if (contains(folder, ":")) {
         throw std::runtime_error("Open MPI cannot search " + folder + ", since it splits paths at \":\". Move the " +

@@ -255,8 +255,8 @@ private:
         tap_libfabric(journal_);
         watch_endings(watch_);
         guard_against_crashes(*this);
-        patch_new_imports();
         tap_show_help(watch_);
+        patch_new_imports();
         timer_.set(journal_.options.timeout);
         const auto round = [this] {
             examiner_.late_lines();

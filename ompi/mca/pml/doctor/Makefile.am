@@ -36,7 +36,7 @@ CLEANFILES = empty-libmpi.so
 # Under Python, only a plugin that names libmpi sees its symbols. Linking the real one would bring an rpath and
 # its dependencies, and would need it to be built; an empty library of that name leaves just the name.
 empty-libmpi.so:
-	$(AM_V_GEN)$(CC) -shared -nostdlib -Wl,-soname,lib$(DOCTOR_LIBMPI_NAME).so.40 -o $@ -x c /dev/null
+	$(AM_V_GEN)$(CC) -shared -nostdlib -Wl,-soname,$(DOCTOR_LIBMPI) -o $@ -x c /dev/null
 
 install-data-hook:
 	cd "$(DESTDIR)$(doctor_loaderdir)" && rm -f mca_pml_doctor.la doctor-$(DOCTOR_LAYOUT)/plugin_doctor.la && \

@@ -102,7 +102,7 @@ std::string how_it_failed(const Listener &heard, const Ending &ending, bool uses
 std::string find_libmpi(const Install &install)
 {
     const std::string loaded = output_of({install.ompi_info}, {{"LD_TRACE_LOADED_OBJECTS", "1"}});
-    const std::string path = before(between(loaded, "libmpi.so.40 => ", "\n"), " (0x");
+    const std::string path = between(between(loaded, "libmpi.so.", "\n"), " => ", " (0x");
     return starts_with(path, "/") ? path : "libmpi.so.40";
 }
 

@@ -129,10 +129,15 @@ int doctor_open_components(void *framework, int flags)
 
 size_t doctor_installed_components(void *framework, struct doctor_component *components, size_t room)
 {
-    const mca_base_component_t **built_in = ((mca_base_framework_t *) framework)->framework_static_components;
+    __auto_type built_in = ((mca_base_framework_t *) framework)->framework_static_components;
     size_t count = 0;
     for (; NULL != built_in && NULL != built_in[count] && count < room; count++) {
-        components[count] = (struct doctor_component){.name = built_in[count]->mca_component_name, .in_memory = true};
+#if OMPI_MAJOR_VERSION >= 6
+        const mca_base_component_t *component = *built_in[count];
+#else
+        const mca_base_component_t *component = built_in[count];
+#endif
+        components[count] = (struct doctor_component){.name = component->mca_component_name, .in_memory = true};
     }
     opal_list_t *files = NULL;
     if (OPAL_SUCCESS == mca_base_component_repository_get_components(framework, &files) && NULL != files) {
@@ -253,7 +258,11 @@ void *doctor_dl_open_slot(void)
 
 void *doctor_show_help_slot(void)
 {
+#if OMPI_MAJOR_VERSION >= 6
+    return NULL;
+#else
     return &opal_show_help;
+#endif
 }
 
 int doctor_variable_count(void)

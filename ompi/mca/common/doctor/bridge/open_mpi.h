@@ -68,6 +68,7 @@ void *doctor_pml_add_procs_slot(void);
 void *doctor_pml_finalize_slot(void);
 void *doctor_mtl_add_procs_slot(void);
 void *doctor_dl_open_slot(void);
+/* Null from 6.0 on, where opal_show_help is a function. */
 void *doctor_show_help_slot(void);
 
 int doctor_variable_count(void);

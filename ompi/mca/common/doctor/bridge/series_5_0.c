@@ -1,7 +1,7 @@
-/* Open MPI 5.0: PMIx is called directly, and single-copy mechanisms are a framework. */
+/* Open MPI 5.0 and 6.0: PMIx is called directly, and single-copy mechanisms are a framework. */
 #include "ompi_config.h"
 
-#if 5 == OMPI_MAJOR_VERSION
+#if 5 <= OMPI_MAJOR_VERSION
 
 #include "bridge/open_mpi.h"
 

@@ -9,15 +9,15 @@
 #include <string.h>
 
 #define TEXT_OF(name) #name
-#define SONAME_OF(name) "lib" TEXT_OF(name) ".so.40"
-#define DOCTOR_LIBMPI SONAME_OF(DOCTOR_LIBMPI_NAME)
+#define TEXT_OF_VALUE(name) TEXT_OF(name)
+#define LIBMPI TEXT_OF_VALUE(DOCTOR_LIBMPI)
 
 static char why_no_plugin[512];
 
 static void read_libmpi_version(char *version)
 {
     /* The name that a plugin needs. Unless it is loaded, and is our caller's, a plugin would bring another. */
-    void *libmpi = dlopen(DOCTOR_LIBMPI, RTLD_LAZY | RTLD_NOLOAD);
+    void *libmpi = dlopen(LIBMPI, RTLD_LAZY | RTLD_NOLOAD);
     if (NULL != libmpi && dlsym(libmpi, "mca_base_var_register") == (void *) doctor_opal.register_variable) {
         int (*get_version)(char *, int *) = dlsym(libmpi, "PMPI_Get_library_version");
         char text[8192] = "";
@@ -71,7 +71,7 @@ static const struct doctor_plugin *load_fitting_plugin(void)
 {
     const char *version = doctor_libmpi_version();
     const bool is_debug_build = doctor_opal_is_debug_build();
-    const char *problem = "it has no " DOCTOR_LIBMPI " of a known version";
+    const char *problem = "it has no " LIBMPI " of a known version";
     const struct doctor_plugin *plugin = NULL;
     char path[PATH_MAX];
     if (name_plugin(path, sizeof path, version, is_debug_build)) {

@@ -95,7 +95,7 @@ bool is_of_note(std::string_view file)
                !contains(file, "_doctor.");
     }
     return starts_with(file, "lib") &&
-           starts_with_any(file.substr(3), {"mpi.", "open-pal.", "mca_common_", "open-palmca_common_"});
+           starts_with_any(file.substr(3), {"mpi.", "open_mpi.", "open-pal.", "mca_common_", "open-palmca_common_"});
 }
 
 int collect(dl_phdr_info *file, size_t /*size*/, void *context)
@@ -275,7 +275,9 @@ void watch_imports(const Watch &given)
 
 void add_import_tap(const ImportTap &tap)
 {
-    all_taps.add(tap);
+    if (all_taps.find(tap.name) == nullptr) {
+        all_taps.add(tap);
+    }
 }
 
 void patch_new_imports()

@@ -1,8 +1,8 @@
 // Open MPI's help messages. Some of them are the last thing that it does before it aborts.
 #include "bridge/open_mpi.h"
 #include "facts/log_lines.h"
+#include "watch/imports.h"
 #include "watch/log.h"
-#include "watch/patches.h"
 #include "watch/taps.h"
 
 #include <memory>
@@ -93,6 +93,10 @@ int show_help(const char *file, const char *topic, int header, ...)
 void tap_show_help(const Watch &given)
 {
     watch = &given;
+    if (doctor_show_help_slot() == nullptr) {
+        add_import_tap({"opal_show_help", reinterpret_cast<void *>(show_help), &previous_show_help, Lifetime::session});
+        return;
+    }
     void *current = *static_cast<void **>(doctor_show_help_slot());
     if (current != reinterpret_cast<void *>(show_help)) {
         previous_show_help = current;

@@ -6,8 +6,9 @@
 namespace doctor {
 namespace {
 
-using Query = int(void *window, void **base, size_t size, int unit, void *communicator, void *info, int flavour);
-using Select = int(void *window, void **base, size_t size, int unit, void *communicator, void *info, int flavour,
+// The unit is an int before 6.0. It is only passed on, in the same register.
+using Query = int(void *window, void **base, size_t size, ptrdiff_t unit, void *communicator, void *info, int flavour);
+using Select = int(void *window, void **base, size_t size, ptrdiff_t unit, void *communicator, void *info, int flavour,
                    int *model);
 
 Journal *journal;
@@ -46,7 +47,7 @@ void record_error(void *communicator, const char *topic, const char *text)
     }
 }
 
-int query(int index, Query *original, void *window, void **base, size_t size, int unit, void *communicator, void *info,
+int query(int index, Query *original, void *window, void **base, size_t size, ptrdiff_t unit, void *communicator, void *info,
           int flavour)
 {
     const int priority = original(window, base, size, unit, communicator, info, flavour);
@@ -56,7 +57,7 @@ int query(int index, Query *original, void *window, void **base, size_t size, in
     return priority;
 }
 
-int select(int index, Select *original, void *window, void **base, size_t size, int unit, void *communicator,
+int select(int index, Select *original, void *window, void **base, size_t size, ptrdiff_t unit, void *communicator,
            void *info, int flavour, int *model)
 {
     const int status = original(window, base, size, unit, communicator, info, flavour, model);

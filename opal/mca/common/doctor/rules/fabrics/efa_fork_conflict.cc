@@ -31,7 +31,7 @@ void efa_fork_conflict(const Facts &facts, Diagnoses &out)
         Diagnosis &d = out.add(Severity::error, "efa").at_depth(Depth::root);
         d.cite(huge_pages).cite(fork_support).fix("no-huge-pages").unset(huge_pages->name);
     } else if (failure.step == Step::run && fork_support == nullptr && starts_with(winning_provider(facts), "efa") &&
-               !crashed_through(facts, {"libmpi", "libopen-pal", "mca_"})) {
+               !crashed_through(facts, {"libmpi", "libopen_mpi", "libopen-pal", "mca_"})) {
         Diagnosis &d = out.add(Severity::error, "efa").at_depth(Depth::root);
         d.headline("forked").evidence("outside").fix("fork-safe").set("FI_EFA_FORK_SAFE", "1");
     }

@@ -77,7 +77,7 @@ void gpu_buffer_unsupported(const Facts &facts, Diagnoses &out)
     const Failure &failure = facts.failure;
     if (failure.kind != FailureKind::crash || failure.step != Step::run || failure.signal != SIGSEGV ||
         !starts_with_any(failure.mapping, {"anonymous ---", "/dev/nvidia", "/dev/kfd", "/dev/dri/"}) ||
-        !crashed_through(facts, {"libmpi.", "libopen-pal", "mca_", "libucp"})) {
+        !crashed_through(facts, {"libmpi.", "libopen_mpi.", "libopen-pal", "mca_", "libucp"})) {
         return;
     }
     const std::string kind = gpu_kind(facts);

@@ -62,7 +62,7 @@ static Diagnosis *ucx_takes_sigsegv(const Facts &facts, const Candidate * /*ucx*
         find_library(facts, "libucs") != nullptr && (signals == nullptr || contains(upper(signals->value), "SEGV"));
     const bool has_runtime = find_library(facts, "libjvm") != nullptr || find_library(facts, "libjulia") != nullptr;
     if (failure.step != Step::run || failure.signal != SIGSEGV || !ucx_holds_sigsegv || !has_runtime ||
-        crashed_through(facts, {"libmpi.", "libopen-pal", "mca_", "libuc"})) {
+        crashed_through(facts, {"libmpi.", "libopen_mpi.", "libopen-pal", "mca_", "libuc"})) {
         return nullptr;
     }
     Diagnosis &d = out.add(Severity::error, "signals").headline("sigsegv");
