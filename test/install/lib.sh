@@ -91,7 +91,7 @@ needs_and_exports() {
 # is_a_good_guest FOLDER: the loader there, and each plugin beside it.
 is_a_good_guest() {
     local plugin
-    needs_and_exports "$1/mca_pml_doctor.so" '' "$(echo mca_{backtrace,hook,mtl,pml}_doctor_component)"
+    needs_and_exports "$1/mca_pml_doctor.so" '' "$(echo mca_{backtrace,hook,mtl,pml,topo}_doctor_component)"
     # Under an old glibc's compiler too: these two would add 500,000 instructions to every job's MPI_Init.
     readelf --dynamic "$1/mca_pml_doctor.so" >out
     never_says libdl

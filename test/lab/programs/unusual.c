@@ -172,6 +172,14 @@ static int sealed(void)
     return was_sealed;
 }
 
+/* Open MPI loads the topo components, the doctor's among them, only now. */
+static int grid(void)
+{
+    MPI_Comm ring = MPI_COMM_NULL;
+    MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){2}, (int[]){1}, 0, &ring);
+    return sum_of_ones(ring);
+}
+
 int main(int argc, char **argv)
 {
     const char *what = argv[1];
@@ -200,6 +208,8 @@ int main(int argc, char **argv)
     } else if (0 == strcmp(what, "chains")) {
         handle_faults(chain);
         result = fault();
+    } else if (0 == strcmp(what, "grid")) {
+        result = grid();
     } else if (0 == strcmp(what, "sealed")) {
         result = sealed();
     }

@@ -2,6 +2,7 @@
 #include "bridge/components.h"
 
 #include "ompi/mca/hook/hook.h"
+#include "ompi/mca/topo/topo.h"
 #include "opal/mca/backtrace/backtrace.h"
 
 static int hook_register(void)
@@ -51,4 +52,15 @@ static int backtrace_register(void)
 DOCTOR_EXPORT opal_backtrace_base_component_2_0_0_t mca_backtrace_doctor_component = {
     .backtracec_version = {OPAL_BACKTRACE_BASE_VERSION_2_0_0, DOCTOR_COMPONENT_NAME,
                            .mca_register_component_params = backtrace_register},
+};
+
+/* MPI_Init leaves the topo framework alone, while MPI_T and ompi_info register every framework. So a disabled job pays
+ * for most variables only if it may read them. */
+static int topo_register(void)
+{
+    return DOCTOR_REGISTER("topo");
+}
+
+DOCTOR_EXPORT mca_topo_base_component_t mca_topo_doctor_component = {
+    .topoc_version = {MCA_TOPO_BASE_VERSION_2_2_0, DOCTOR_COMPONENT_NAME, .mca_register_component_params = topo_register},
 };

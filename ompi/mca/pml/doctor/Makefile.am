@@ -40,10 +40,10 @@ empty-libmpi.so:
 
 install-data-hook:
 	cd "$(DESTDIR)$(doctor_loaderdir)" && rm -f mca_pml_doctor.la doctor-$(DOCTOR_LAYOUT)/plugin_doctor.la && \
-	for name in hook mtl backtrace; do \
+	for name in hook mtl backtrace topo; do \
 	    rm -f mca_$${name}_doctor.so && $(LN_S) mca_pml_doctor.so mca_$${name}_doctor.so || exit 1; \
 	done
 
 uninstall-hook:
 	rm -f "$(DESTDIR)$(doctor_plugindir)/plugin_doctor.so"
-	for name in pml hook mtl backtrace; do rm -f "$(DESTDIR)$(doctor_loaderdir)/mca_$${name}_doctor.so"; done
+	for name in pml hook mtl backtrace topo; do rm -f "$(DESTDIR)$(doctor_loaderdir)/mca_$${name}_doctor.so"; done

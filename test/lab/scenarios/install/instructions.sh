@@ -9,5 +9,4 @@ count_instructions lean absent
 count_instructions lean disabled
 grep -q doctor_loader_register calls.1 || die "the doctor was not loaded"
 instructions=$(added 'init lean' disabled)
-# This guards against growth. The benchmark's limit is lower, and not met.
-[ "$instructions" -le 680000 ] || die "disabled, it adds $instructions instructions"
+[ "$instructions" -le $MOST_DISABLED ] || die "disabled, it adds $instructions instructions"

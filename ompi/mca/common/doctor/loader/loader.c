@@ -85,13 +85,17 @@ bool doctor_loader_register(const char *framework, const void *caller)
     if (!doctor_meet_opal(caller)) {
         return false;
     }
-    if (!doctor_variables_are_registered()) {
-        doctor_register_variables();
+    if (doctor_register_switches()) {
         add_users_component_folders();
+    }
+    if (0 == strcmp(framework, "topo")) {
+        doctor_register_variables();
+        return false;
     }
     if (!doctor_needs_plugin()) {
         return stays_while_disabled(framework);
     }
+    doctor_register_variables();
     if (0 == strcmp(framework, "backtrace") && !starts_from_backtrace()) {
         return false;
     }

@@ -104,7 +104,7 @@ static void add_timeout(void)
     }
 }
 
-static void add_settings(void)
+static void add_switches(void)
 {
     bad_value_count = 0;
     enable_was_refused = !add_flag("pml", "enable", OPAL_INFO_LVL_2, &variables.enable, false,
@@ -112,6 +112,10 @@ static void add_settings(void)
     add_text("pml", "expect", OPAL_INFO_LVL_4, &variables.expect, "",
              "Fail MPI_Init unless the job runs this way, such as pml=ucx, pml=cm,provider=psm2 or rdma. "
              "Implies pml_doctor_enable");
+}
+
+static void add_settings(void)
+{
     add_flag("mtl", "enable", OPAL_INFO_LVL_4, &variables.mtl_enable, doctor_is_enabled(),
              "Watch the mtl components too. Follows pml_doctor_enable unless set to 0");
     add_when("report", &variables.report, DOCTOR_PROBLEMS, true,
@@ -141,24 +145,37 @@ static void add_results(void)
              "Result: the findings that concern an mtl, as one line of JSON");
 }
 
-bool doctor_variables_are_registered(void)
+static void add_the_rest(void)
 {
-    int index = -1;
-    return OPAL_SUCCESS == doctor_opal.find_variable("pml_doctor_enable", &index);
+    add_settings();
+    add_results();
 }
 
-/* All of them, also when disabled: a program may start MPI_T after MPI_Init, when no component is asked again. */
+/* Once registered, variables stay so until Open MPI is finalised. */
+static bool register_once(const char *one_of_them, void (*add_them)(void))
+{
+    int index = -1;
+    if (OPAL_SUCCESS == doctor_opal.find_variable(one_of_them, &index)) {
+        return false;
+    }
+    opal_show_help_fn_t unused = NULL;
+    opal_show_help_fn_t *slot = NULL != doctor_opal.show_help_slot ? doctor_opal.show_help_slot : &unused;
+    const opal_show_help_fn_t stock = *slot;
+    *slot = catch_complaint;
+    add_them();
+    *slot = stock;
+    return true;
+}
+
+bool doctor_register_switches(void)
+{
+    return register_once("pml_doctor_enable", add_switches);
+}
+
 const struct doctor_variables *doctor_register_variables(void)
 {
-    if (!doctor_variables_are_registered()) {
-        opal_show_help_fn_t unused = NULL;
-        opal_show_help_fn_t *slot = NULL != doctor_opal.show_help_slot ? doctor_opal.show_help_slot : &unused;
-        const opal_show_help_fn_t stock = *slot;
-        *slot = catch_complaint;
-        add_settings();
-        add_results();
-        *slot = stock;
-    }
+    doctor_register_switches();
+    register_once("pml_doctor_status", add_the_rest);
     return &variables;
 }
 

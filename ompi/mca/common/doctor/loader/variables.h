@@ -3,7 +3,8 @@
 
 #include "bridge/variables.h"
 
-/* Once registered, they stay so until Open MPI is finalised. */
-bool doctor_variables_are_registered(void);
+/* Registers just the variables that turn the doctor on, since each costs MPI_Init 20,000 instructions. False if they
+ * are registered already. */
+bool doctor_register_switches(void);
 /* Also true for a bad value of pml_doctor_enable, which the plugin reports. */
 bool doctor_needs_plugin(void);
