@@ -32,13 +32,17 @@ elif [ ${#parts[@]} = 0 ]; then
 fi
 wants() { [[ " ${parts[*]} " == *" $1 "* ]]; }
 
+# 5.0 is optimised as a release is. 4.1 is built with the flags and at the depth of the builds in test/install, which
+# then find all their objects in ccache.
 build() {
+    local level=-O2
     series=$(mpicc --showme:version 2>&1 | sed -n 's/.*Open MPI \([0-9]*\.[0-9]*\).*/\1/p')
-    folder=$top/build-$series
+    [ "$series" != 4.1 ] || level=-O0
+    folder=$top/build/$series
     mkdir -p "$folder"
     (
         cd "$folder"
-        ../configure --prefix="$folder/prefix" --enable-werror CC='ccache gcc' CXX='ccache g++' CFLAGS=-O1 CXXFLAGS=-O1 &&
+        ../../configure --prefix="$folder/prefix" --enable-werror CC='ccache gcc' CXX='ccache g++' CFLAGS=$level CXXFLAGS=$level &&
             make -j"$(nproc)" install
     ) >"$folder/build.log" 2>&1 || { tail -n 40 "$folder/build.log" && return 1; }
 }
