@@ -58,8 +58,7 @@ std::string find_ompi_info(const std::string &launcher)
         if (contains_any(base_name(real_path(mpirun)), {"hydra", "mpich"}) ||
             contains_any(output_of({mpirun, "--version"}), {"HYDRA", "Intel", "MPICH"})) {
             throw std::runtime_error(
-                mpirun +
-                " belongs to MPICH or a relative of it, and the doctor works only with Open MPI. " +
+                mpirun + " belongs to MPICH or a relative of it, and the doctor works only with Open MPI. " +
                 other_open_mpi);
         }
         for (const std::string &place : {mpirun, real_path(mpirun)}) {
@@ -71,7 +70,8 @@ std::string find_ompi_info(const std::string &launcher)
     std::string ompi_info = find_program("ompi_info");
     if (ompi_info.empty()) {
         throw std::runtime_error(
-            std::string("there is no Open MPI on PATH (no ompi_info). The doctor needs 4.1, 5.0 or 6.0. ") + other_open_mpi);
+            std::string("there is no Open MPI on PATH (no ompi_info). The doctor needs 4.1, 5.0 or 6.0. ") +
+            other_open_mpi);
     }
     return ompi_info;
 }

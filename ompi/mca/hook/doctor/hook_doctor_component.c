@@ -62,5 +62,6 @@ static int topo_register(void)
 }
 
 DOCTOR_EXPORT mca_topo_base_component_t mca_topo_doctor_component = {
-    .topoc_version = {MCA_TOPO_BASE_VERSION_2_2_0, DOCTOR_COMPONENT_NAME, .mca_register_component_params = topo_register},
+    .topoc_version = {MCA_TOPO_BASE_VERSION_2_2_0, DOCTOR_COMPONENT_NAME,
+                      .mca_register_component_params = topo_register},
 };

@@ -23,8 +23,8 @@ bool is_libc(const char *path)
 
 bool is_of_mpi_stack(const char *path)
 {
-    return path != nullptr && contains_any(path, {"/mca_", "/libmca_", "/libmpi.", "/libopen_mpi.", "/libopen-pal", "/libuc",
-                                                  "/libfabric", "/libpsm", "/libibverbs", "/libmlx"});
+    return path != nullptr && contains_any(path, {"/mca_", "/libmca_", "/libmpi.", "/libopen_mpi.", "/libopen-pal",
+                                                  "/libuc", "/libfabric", "/libpsm", "/libibverbs", "/libmlx"});
 }
 
 void CallStack::take()

@@ -47,8 +47,8 @@ void record_error(void *communicator, const char *topic, const char *text)
     }
 }
 
-int query(int index, Query *original, void *window, void **base, size_t size, ptrdiff_t unit, void *communicator, void *info,
-          int flavour)
+int query(int index, Query *original, void *window, void **base, size_t size, ptrdiff_t unit, void *communicator,
+          void *info, int flavour)
 {
     const int priority = original(window, base, size, unit, communicator, info, flavour);
     if (record_answer(index, priority, flavour, window)) {
