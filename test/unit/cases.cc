@@ -44,6 +44,42 @@ Facts look_alike(const Json &facts, const Json &changes, const std::string &why)
     return facts_from_json(Json::parse(text));
 }
 
+// Open MPI's inner names that stand bare. In quotes they are what the user typed, and in brackets they are explained.
+std::string jargon_in(const std::string &headline)
+{
+    std::string bare;
+    int depth = 0;
+    bool quoted = false;
+    for (const char c : lower(headline)) {
+        quoted = quoted != (c == '"' || c == '`');
+        depth += quoted ? 0 : int{c == '('} - int{c == ')'};
+        bare += depth == 0 && !quoted ? c : ' ';
+    }
+    Strings found;
+    for (const std::string &word : split(bare, " ,:;'{}")) {
+        if (is_one_of(ends_with(word, ".") ? word.substr(0, word.size() - 1) : word,
+                      {"pml", "btl",   "mtl",  "bml",   "osc",   "coll",  "smsc",  "ob1",   "cm",    "ofi",   "vader",
+                       "uct", "orted", "orte", "prted", "prte",  "prrte", "opal",  "pmix",  "pmi",   "hwloc", "mca",
+                       "plm", "ess",   "ras",  "oob",   "rmaps", "hnp",   "modex", "verbs", "openib"})) {
+            found.push_back(word);
+        }
+    }
+    return found.empty() ? "" : join(found) + " in: " + headline + "\n";
+}
+
+void headlines_explain_their_jargon(void ** /*state*/)
+{
+    assert_true(starts_with(jargon_in("Rank 1 chose pml ob1."), "pml, ob1. in"));
+    assert_text(jargon_in("The setting \"btl\" leaves out TCP (btl tcp)."), "");
+    std::string found;
+    for (const Topic &topic : all_topics()) {
+        for (const auto &[key, text] : topic.phrases) {
+            found += starts_with(key, "headline") ? jargon_in(text) : "";
+        }
+    }
+    assert_text(found, "");
+}
+
 void replay(void **state)
 {
     const std::string &name = *static_cast<std::string *>(*state);
@@ -56,6 +92,9 @@ void replay(void **state)
     }
     if (getenv("DOCTOR_UPDATE") != nullptr) {
         std::ofstream(test_path("cases/" + name + ".txt")) << text;
+    }
+    for (const Finding &finding : findings) {
+        assert_text(jargon_in(finding.headline), "");
     }
     assert_true(has_code(findings, code, Severity::note));
     assert_false(contains(text, "could not word"));
@@ -170,6 +209,7 @@ int main()
     Strings names = case_names();
     std::vector<CMUnitTest> tests = {cmocka_unit_test(every_rule_has_a_case_a_look_alike_and_an_explanation),
                                      cmocka_unit_test(every_phrase_that_a_rule_names_exists),
+                                     cmocka_unit_test(headlines_explain_their_jargon),
                                      cmocka_unit_test(the_order_of_causes_names_only_rules_that_exist),
                                      cmocka_unit_test(the_order_of_causes_has_no_cycle)};
     for (std::string &name : names) {

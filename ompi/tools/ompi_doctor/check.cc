@@ -101,7 +101,8 @@ Summary check_this_host(ProbeJob &job, const ProbeOptions &options)
     if (!result.reports.empty() || surveyed) {
         summary.checks = host_checks(summary.facts, summary.findings);
     } else {
-        summary.checks = {{"Doctor", Verdict::failed, "Open MPI did not load the plugin, so no rule has run"}};
+        summary.checks = {
+            {"Doctor", Verdict::failed, "Open MPI did not load the doctor, so nothing was checked inside it"}};
     }
     summary.checks.push_back(check_locality());
     summary.checks.push_back(result.failure.empty()
@@ -172,7 +173,7 @@ Summary check_hosts(ProbeJob &job)
     if (has_severity(of_ranks, Severity::warning)) {
         summary.checks.push_back({"Set-up", Verdict::failed, "see [" + of_ranks[0].code + "]"});
     } else if (hosts.empty() && !result.reports.empty()) {
-        summary.checks.push_back({"Set-up", Verdict::passed, "the rules find no fault on any host"});
+        summary.checks.push_back({"Set-up", Verdict::passed, "no fault was found on any host"});
     } else {
         summary.checks.push_back(
             {"Set-up", Verdict::not_checked,

@@ -38,7 +38,7 @@ std::string describe_run(const char *lead, const Report &report)
 std::string render_differences(const std::vector<Difference> &differences)
 {
     std::string causes;
-    Table effects{"What came of it", {{"", "Good", "Bad"}}};
+    Table effects{"What happened in each run", {{"", "Good", "Bad"}}};
     int number = 0;
     for (const Difference &difference : differences) {
         if (difference.weight == 0) {

@@ -43,7 +43,7 @@ Check device_check(const Host &host)
         return {"Devices", Verdict::not_checked, "/sys was not read"};
     }
     return {"Devices", Verdict::passed,
-            (ports.empty() ? "no RDMA device" : join_some(ports, 8)) + "; " +
+            (ports.empty() ? "no fast network card (RDMA)" : join_some(ports, 8)) + "; " +
                 (interfaces.empty() ? "no IPv4 network" : join_some(interfaces, 4))};
 }
 
@@ -56,7 +56,8 @@ Check settings_check(const Facts &facts)
             settings.push_back(name + "=" + shorten(setting.value, 40));
         }
     }
-    return {"Settings", Verdict::passed, settings.empty() ? "none that steer the transport" : join_some(settings, 6)};
+    return {"Settings", Verdict::passed,
+            settings.empty() ? "none that change how messages travel" : join_some(settings, 6)};
 }
 
 } // namespace
@@ -67,7 +68,8 @@ std::vector<Check> host_checks(const Facts &facts, const Findings &findings)
     const std::string pml = winner_name(facts, "pml");
     std::vector<Check> checks = {
         {"Open MPI", Verdict::passed,
-         facts.job.open_mpi + " in " + facts.job.prefix + (pml.empty() ? "" : "; selects pml " + pml)},
+         facts.job.open_mpi + " in " + facts.job.prefix +
+             (pml.empty() ? "" : "; chooses its way of sending (pml " + pml + ")")},
         library_check(facts, "PMIx", "libpmix", nullptr),
         library_check(facts, "UCX", "libucp", find_candidate(facts, "pml", "ucx")),
         library_check(facts, "libfabric", "libfabric", find_candidate(facts, "mtl", "ofi")),

@@ -46,20 +46,20 @@ std::string render_findings(const Findings &findings, bool notes_in_full)
 std::string outcome_in_words(const Facts &facts)
 {
     if (facts.phase == Phase::survey) {
-        return "surveyed, no job";
+        return "looked at, without a job";
     }
     const std::string transport = describe_transport(facts, !spans_hosts(facts));
     if (!failed(facts)) {
         return facts.phase == Phase::selecting && facts.failure.kind == FailureKind::stall
                    ? "slow to start"
-                   : "started with " + transport;
+                   : "started, sending by " + transport;
     }
-    return transport == "none" ? "failed" : "failed with " + transport;
+    return transport == "none" ? "failed" : "failed, sending by " + transport;
 }
 
 Table group_table(const Summary &summary)
 {
-    Table table{"Hosts that fared alike", {{"Where", "Open MPI", "Outcome"}}};
+    Table table{"How the job went on each host", {{"Where", "Open MPI", "Outcome"}}};
     for (size_t i = 0; i < std::min(summary.groups.size(), most_groups); i++) {
         const Group &group = summary.groups[i];
         table.rows.push_back(
@@ -165,7 +165,7 @@ std::string render_text(const Summary &summary)
     for (const std::string &remark : summary.remarks) {
         text += "\n" + wrap("", remark);
     }
-    return text + (summary.checks.empty() && summary.findings.empty() ? "\nThe rules find nothing wrong.\n" : "");
+    return text + (summary.checks.empty() && summary.findings.empty() ? "\nThe doctor finds nothing wrong.\n" : "");
 }
 
 std::string render_markdown(const Summary &summary)

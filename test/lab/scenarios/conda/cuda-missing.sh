@@ -7,3 +7,4 @@
 launch -np 2 --mca btl self,sm,smcuda "${APP[@]}"
 expect_failure
 expect error library-missing libcuda.so.1 'btl smcuda' node1
+[ -e /dev/nvidiactl ] || expect_no_output 'install libcuda'

@@ -24,4 +24,4 @@ launch -np 2 "${sender[@]}"
 expect error gpu-buffer-unsupported 'this Open MPI has no CUDA support'
 ucx_everywhere
 LAB_COMPARE=0 launch -np 2 --mca pml ucx "${sender[@]}"
-expect error gpu-buffer-unsupported 'this UCX has no working CUDA support'
+expect error gpu-buffer-unsupported 'UCX has no working CUDA support'

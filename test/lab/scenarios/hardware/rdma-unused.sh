@@ -10,7 +10,7 @@ on node2 mount --rbind "$W/class" /sys/class
 export MOST_COPIES=1
 launch -np 2 "${APP[@]}"
 expect_status 0
-expect warning rdma-unused hfi1_0:1 'exclude mtl psm2' "$SITE_FILE, line $(wc -l <"$SITE_FILE")"
+expect warning rdma-unused hfi1_0:1 'Omni-Path networks (mtl psm2)' "$SITE_FILE, line $(wc -l <"$SITE_FILE")"
 LAB_COMPARE=0 launch -np 2 --mca pml ob1 "${APP[@]}"
 expect_status 0
 expect_silence

@@ -6,7 +6,7 @@
 
 # With no interface up, the daemon has no address to listen on.
 start unshare --net "${APP[@]}"
-expect error cause-unknown 'helper daemon' 'no network interface'
+expect error cause-unknown 'helper program' 'no network interface'
 expect_no_output 'install an ssh'
 expect_fix_works
 
@@ -14,6 +14,6 @@ pmix=$(library libpmix.so.2)
 writable "$(dirname "$pmix")"
 rm "$pmix"
 start "${APP[@]}"
-expect error cause-unknown 'helper daemon'
+expect error cause-unknown 'helper program'
 expect_no_output 'install an ssh'
 expect_fix_works

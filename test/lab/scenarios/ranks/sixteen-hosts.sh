@@ -10,5 +10,6 @@ LIMIT=120
 for odd in 7 1; do
     echo "[ \$(uname -n) != node$odd ] || export OMPI_MCA_pml=ob1" >per-rank
     launch -np 16 "${APP[@]}"
-    MOST_COPIES=1 expect error ranks-differ "on node$odd chose pml ob1" 'the other 15 chose pml ucx'
+    MOST_COPIES=1 expect error ranks-differ "on node$odd chose Open MPI's built-in messaging (pml ob1)" \
+        'the other 15 chose the library UCX'
 done

@@ -36,6 +36,27 @@ std::string fill(const Topic &topic, const Phrase &phrase, const Words &shared)
     return "could not word " + topic.code + " " + phrase.key;
 }
 
+// "Open MPI's support for TCP (btl tcp)". Whatever is no component's label, such as a program's name, stays as it is.
+std::string explain_component(const std::string &label)
+{
+    const Strings names = split(label, " ");
+    if (names.size() != 2 || label != lower(label)) {
+        return label;
+    }
+    std::string role;
+    for (const std::string &key : Strings{names[0] + "-" + names[1], names[1], names[0], "any"}) {
+        role = role.empty() ? common_phrase("part." + key) : role;
+    }
+    return role + " (" + label + ")";
+}
+
+// A headline says {part} where the rest of a message says {component}.
+Words headline_words(const Words &words)
+{
+    const Word *component = find_in(words, [](const Word &word) { return word.name == "component"; });
+    return component != nullptr ? Words{{"part", explain_component(component->text)}} : Words{};
+}
+
 // 5.0's mpirun renames or keeps to itself the variables of its own layers, if given by --mca.
 std::string mpirun_option(const std::string &variable, const std::string &value)
 {
@@ -132,7 +153,7 @@ Finding put_into_words(const Diagnosis &diagnosis, const Facts &facts)
     finding.severity = diagnosis.severity;
     finding.subject = diagnosis.subject;
     finding.job_wide = diagnosis.is_job_wide;
-    finding.headline = fill(topic, {diagnosis.headline_key, {}}, diagnosis.words);
+    finding.headline = fill(topic, {diagnosis.headline_key, headline_words(diagnosis.words)}, diagnosis.words);
     finding.hosts = diagnosis.hosts.empty() ? Strings{facts.host.name} : diagnosis.hosts;
     finding.ranks = diagnosis.ranks.value_or(facts.job.ranks);
     finding.names_cause = diagnosis.depth > Depth::unknown;

@@ -230,18 +230,25 @@ std::string describe_ranks(const Peer &peer)
 
 std::string describe_choice(const Peer &peer)
 {
-    const Path between = route_of(peer).between;
-    Strings means;
+    std::string who = peer.pml == "ob1" ? "Open MPI's built-in messaging" : "a plugin of Open MPI";
+    if (peer.pml == "ucx" || peer.mtl == "ofi") {
+        who = peer.pml == "ucx" ? "the library UCX" : "the library libfabric";
+    }
+    std::string names = "pml " + peer.pml;
     if (!peer.mtl.empty()) {
-        means.push_back("mtl " + peer.mtl + (peer.provider.empty() ? "" : " (" + peer.provider + ")"));
-    } else if (between.medium != Medium::unknown) {
-        means.emplace_back(between.medium == Medium::fabric ? "RDMA"
-                                                            : (between.medium == Medium::tcp ? "TCP" : "no network"));
+        names += ", mtl " + peer.mtl + (peer.provider.empty() ? "" : ", provider " + peer.provider);
+    }
+    const Medium between = route_of(peer).between.medium;
+    Strings means;
+    if (between == Medium::fabric || between == Medium::tcp) {
+        means.emplace_back(between == Medium::tcp ? "over TCP" : "over the fast network");
+    } else if (between != Medium::unknown) {
+        means.emplace_back("with no way to other hosts");
     }
     if (peer.lacks_shm) {
-        means.emplace_back("no shared memory");
+        means.emplace_back("with no shared memory");
     }
-    return "pml " + peer.pml + (means.empty() ? "" : " with " + join(means, " and "));
+    return who + " (" + names + ")" + (means.empty() ? "" : " " + join(means, " and "));
 }
 
 Word step_word(Step step)

@@ -20,6 +20,26 @@ static std::string missing_library(const Facts &facts, const Candidate &candidat
                : "";
 }
 
+// A GPU's libraries are of no use to a host without that GPU. Returns whether the diagnosis is complete.
+static bool advise_host_without_gpu(Diagnosis &d, const Facts &facts, const Candidate &candidate,
+                                    const std::string &library)
+{
+    const bool is_nvidia = starts_with_any(library, {"libcuda.", "libnvidia-"});
+    const std::string node = is_nvidia ? "nvidiactl" : "kfd";
+    const bool is_for_gpu = is_nvidia || (candidate.framework != "program" &&
+                                          starts_with_any(library, {"libamdhip64.", "libhsa-runtime64."}));
+    if (!is_for_gpu || has(facts.host.device_nodes, node)) {
+        return false;
+    }
+    if (facts.host.examined) {
+        d.headline("no-gpu").with({{"make", is_nvidia ? "NVIDIA" : "AMD"}});
+        d.evidence("no-gpu", {{"node", "/dev/" + node}});
+    }
+    fix_by_excluding(d, facts, candidate);
+    d.fix("gpu-host");
+    return true;
+}
+
 void library_missing(const Facts &facts, Diagnoses &out)
 {
     for (const Candidate &candidate : facts.candidates) {
@@ -30,6 +50,9 @@ void library_missing(const Facts &facts, Diagnoses &out)
         Diagnosis &d = out.add(cost_of_losing(facts, candidate), name).at_depth(Depth::root);
         d.with({{"component", label(candidate)}, {"library", name}, {"host", facts.host.name}});
         d.evidence("loader", {{"error", candidate.load_error}});
+        if (advise_host_without_gpu(d, facts, candidate, name)) {
+            continue;
+        }
         const LibrarySearch *search = find_in(facts.searches, [&](const LibrarySearch &s) { return s.name == name; });
         for (const FileCheck &file : search != nullptr ? search->on_path : std::vector<FileCheck>{}) {
             describe_flaw(d, file);
