@@ -6,7 +6,7 @@ portable=$1 prefix=$2 components=$3
 
 mkdir -p "$prefix/share/doc/ompi-doctor" "$components"
 cp -a "$portable/bin" "$portable/lib" "$prefix"
-cp -a "$portable/share/man" "$portable/share/bash-completion" "$prefix/share"
+cp -a "$portable/share/man" "$portable/share/bash-completion" "$portable/share/ompi-doctor" "$prefix/share"
 cp -a "$portable/README.md" "$portable/docs" "$portable/licenses" "$prefix/share/doc/ompi-doctor"
 
 # Open MPI finds no component at all in a folder that holds a dangling link, so no link there leads out of it.

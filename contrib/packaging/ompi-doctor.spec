@@ -30,4 +30,5 @@ install -D -m 644 -t %{buildroot}/usr/share/licenses/ompi-doctor %{_sourcedir}/p
 /usr/bin/ompi_doctor
 /usr/lib/ompi-doctor
 /usr/share/bash-completion/completions/ompi_doctor
+/usr/share/ompi-doctor
 %{components}/*doctor*

@@ -69,6 +69,7 @@ tarball_installs_without_autotools() {
     same "$(find "$stage" ! -type d)" ''
     rm -rf source
     ls "$prefix"/share/{man/man1/ompi_doctor.1,bash-completion/completions/ompi_doctor,modulefiles/ompi-doctor/*}
+    ls "$prefix"/share/ompi-doctor/{node-health.sh,nhc.conf,tmpfiles.conf}
     installed_diagnoses "$prefix"
 }
 

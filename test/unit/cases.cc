@@ -170,8 +170,9 @@ void every_rule_has_a_case_a_look_alike_and_an_explanation(void ** /*state*/)
         const bool explained = !any_in(Strings{"title", "meaning", "confirm", "remedy"}, [&](const std::string &key) {
             return topic.phrases[key].empty();
         }) && !common_phrase("tested." + topic.phrases["tested"]).empty();
-        const bool has_part = is_one_of(part_at_fault({topic.code}), {"Open MPI", "PMIx", "UCX", "libfabric", "Devices",
-                                                                      "Limits", "Shared memory", "Settings"});
+        const bool has_part =
+            is_one_of(part_at_fault({topic.code}), {"Open MPI", "PMIx", "UCX", "libfabric", "Devices", "Limits",
+                                                    "Shared memory", "Settings", "Baseline"});
         if (!tested || !explained || !has_part) {
             lacking.push_back(topic.code);
         }

@@ -10,10 +10,15 @@ ompi_doctor_LDFLAGS = -pthread
 dist_man_MANS = ompi_doctor.1
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = completion/ompi_doctor
+sitedir = $(datadir)/ompi-doctor
+dist_site_SCRIPTS = site/node-health.sh
+dist_site_DATA = site/nhc.conf site/tmpfiles.conf
 
 # All but main, for the unit tests to link too.
 noinst_LIBRARIES = libdoctor_tool.a
 libdoctor_tool_a_SOURCES = \
+    bounded.cc \
+    bounded.h \
     check.cc \
     commands.h \
     cure.cc \
@@ -22,6 +27,13 @@ libdoctor_tool_a_SOURCES = \
     differences.h \
     env.cc \
     explain.cc \
+    fitness.cc \
+    fitness.h \
+    history/command.cc \
+    history/counting.cc \
+    history/formats.cc \
+    history/history.h \
+    history/reading.cc \
     host_checks.cc \
     host_checks.h \
     install.cc \
@@ -56,8 +68,12 @@ libdoctor_tool_a_SOURCES = \
     stand_in.h \
     summary/anonymizer.cc \
     summary/anonymizer.h \
+    summary/blame.cc \
+    summary/blame.h \
     summary/html.cc \
     summary/json.cc \
+    summary/page.cc \
+    summary/page.h \
     summary/summary.cc \
     summary/summary.h \
     summary/tables.cc \

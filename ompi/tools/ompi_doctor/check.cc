@@ -1,14 +1,19 @@
 // `ompi_doctor check`: this install and host, or the hosts of a launch line, with no application.
+#include "bounded.h"
 #include "commands.h"
 #include "facts/queries.h"
+#include "fitness.h"
 #include "host_checks.h"
 #include "launch_failure.h"
 #include "locality.h"
 #include "probe/job.h"
 #include "probes/probes.h"
 #include "report/diagnose.h"
+#include "report/save.h"
 #include "report/text.h"
+#include "report/wording.h"
 #include "scratch.h"
+#include "summary/page.h"
 #include "terminal.h"
 
 #include <stdexcept>
@@ -42,6 +47,16 @@ SummaryBuilder gather(const ProbeResult &result)
         builder.add(report.facts, report.findings);
     }
     return builder;
+}
+
+// The probe job's own id and program say nothing to a reader.
+void stamp(const Strings &line, Summary &summary)
+{
+    summary.first_time = summary.last_time = time_stamp(time(nullptr));
+    summary.programs = {"ompi_doctor check" + (line.empty() ? "" : " -- " + shorten(join(line, " "), 200))};
+    if (line.empty()) {
+        summary.jobs.clear();
+    }
 }
 
 void quote_launcher(const ProbeResult &result, Summary &summary)
@@ -81,22 +96,32 @@ void add_findings(Findings &findings, const Findings &more)
     }
 }
 
-Summary check_this_host(ProbeJob &job, const ProbeOptions &options)
+Summary check_this_host(ProbeJob &job, const ProbeOptions &options, const std::optional<Report> &baseline,
+                        const Announce &announce)
 {
-    show_progress("Starting one MPI process");
+    announce("starting one MPI process");
     const ProbeResult result = job.run();
     Summary summary = gather(result).finish();
-    const auto surveyed = survey(job.install, options.patience);
+    announce("running ompi_info");
+    auto surveyed = job.out_of_time() ? std::nullopt : survey(job.install, options.patience);
+    if (surveyed) {
+        // Whether a port that is down matters to the host is for node-fabric-down to say.
+        Findings &findings = surveyed->findings;
+        findings.erase(std::remove_if(findings.begin(), findings.end(),
+                                      [](const Finding &finding) { return finding.code == "rdma-port-down"; }),
+                       findings.end());
+    }
+    announce("looking at Open MPI's files");
     add_findings(summary.findings, flaws_of_install(summary.facts));
     add_findings(summary.findings, surveyed ? surveyed->findings : Findings{});
     for (Finding &finding : summary.findings) {
         finding.ranks.clear();
     }
-    std::stable_sort(summary.findings.begin(), summary.findings.end(),
-                     [](const Finding &a, const Finding &b) { return a.severity > b.severity; });
     if (result.reports.empty() && surveyed) {
         summary.facts = surveyed->facts;
     }
+    const std::vector<Report> reports = {{"", "", "", summary.facts, summary.findings}};
+    judge_fitness(reports, baseline, summary);
 
     if (!result.reports.empty() || surveyed) {
         summary.checks = host_checks(summary.facts, summary.findings);
@@ -104,11 +129,14 @@ Summary check_this_host(ProbeJob &job, const ProbeOptions &options)
         summary.checks = {
             {"Doctor", Verdict::failed, "Open MPI did not load the doctor, so nothing was checked inside it"}};
     }
+    announce("reading the host's topology");
     summary.checks.push_back(check_locality());
-    summary.checks.push_back(result.failure.empty()
-                                 ? Check{"MPI_Init", Verdict::passed, "one process starts and ends"}
-                                 : Check{"MPI_Init", Verdict::failed, "one process was tried, and " + result.failure});
+    summary.checks.push_back(result.failure.empty() ? Check{"MPI_Init", Verdict::passed, "one process starts and ends"}
+                                                    : Check{"MPI_Init", Verdict::failed,
+                                                            "one process was tried, and " + result.failure, true});
     summary.checks.push_back({"Messages", Verdict::not_checked, "for that, add a launch line: -- mpirun -np 2"});
+    announce("reading the site's advice");
+    add_site_checks(reports, baseline, summary);
     summary.title =
         "Open MPI " + job.install.version + (summary.facts.host.name.empty() ? "" : " on " + summary.facts.host.name);
     quote_launcher(result, summary);
@@ -116,11 +144,13 @@ Summary check_this_host(ProbeJob &job, const ProbeOptions &options)
 }
 
 // A passing load must not get a host blamed, so outliers are measured again and keep their best figures.
-void measure_outliers_again(ProbeJob &job, Links &links)
+void measure_outliers_again(ProbeJob &job, const Baseline &baseline, Links &links)
 {
     for (int count = 2; count <= most_measurements && !job.out_of_time(); count++) {
         const Findings findings = judge_links(links, {});
-        if (findings.empty() || has_severity(findings, Severity::error)) {
+        const EarlierLinks earlier(baseline.links);
+        const bool any_slower = any_in(links, [&](const Link &link) { return earlier.is_slower(link); });
+        if ((findings.empty() && !any_slower) || has_severity(findings, Severity::error)) {
             return;
         }
         show_progress("Some links are slow; measuring again (" + std::to_string(count) + " of " +
@@ -143,12 +173,12 @@ Check message_check(const ProbeResult &result, const Findings &of_links)
     return {"Messages", Verdict::passed, "came back intact on " + count_of(static_cast<size_t>(working), "link")};
 }
 
-Summary check_hosts(ProbeJob &job)
+Summary check_hosts(ProbeJob &job, const std::optional<Report> &baseline)
 {
     show_progress("Running the probe job");
     ProbeResult result = job.run();
     if (result.failure.empty()) {
-        measure_outliers_again(job, result.links);
+        measure_outliers_again(job, baseline ? baseline->facts.baseline : Baseline{}, result.links);
     }
     Summary summary = gather(result).finish();
     const Findings of_ranks = summary.findings;
@@ -157,6 +187,10 @@ Summary check_hosts(ProbeJob &job)
                                                                     : summary.findings.begin(),
                             of_links.begin(), of_links.end());
     summary.links = result.links;
+    judge_fitness(result.reports, baseline, summary);
+    const Finding *unfit = find_in(summary.findings, [](const Finding &finding) {
+        return starts_with(finding.code, "node-") && part_at_fault(finding) != "Baseline";
+    });
 
     std::set<std::string> hosts;
     for (const auto &rank : result.hosts) {
@@ -166,12 +200,13 @@ Summary check_hosts(ProbeJob &job)
     summary.checks.push_back(result.failure.empty() ? Check{"Job", Verdict::passed,
                                                             count_of(result.hosts.size(), "rank") + " on " +
                                                                 describe_place("", {hosts.begin(), hosts.end()})}
-                                                    : Check{"Job", Verdict::failed, result.failure});
+                                                    : Check{"Job", Verdict::failed, result.failure, true});
     for (const Report &report : result.reports) {
         hosts.erase(report.facts.host.name);
     }
-    if (has_severity(of_ranks, Severity::warning)) {
-        summary.checks.push_back({"Set-up", Verdict::failed, "see [" + of_ranks[0].code + "]"});
+    if (unfit != nullptr || has_severity(of_ranks, Severity::warning)) {
+        summary.checks.push_back(
+            {"Set-up", Verdict::failed, "see [" + (unfit != nullptr ? *unfit : of_ranks[0]).code + "]"});
     } else if (hosts.empty() && !result.reports.empty()) {
         summary.checks.push_back({"Set-up", Verdict::passed, "no fault was found on any host"});
     } else {
@@ -181,16 +216,64 @@ Summary check_hosts(ProbeJob &job)
                  (hosts.empty() ? "" : " on " + describe_place("", {hosts.begin(), hosts.end()}))});
     }
     summary.checks.push_back(message_check(result, of_links));
+    add_site_checks(result.reports, baseline, summary);
     quote_launcher(result, summary);
     return summary;
 }
 
+std::optional<Report> baseline_at(const std::string &path)
+{
+    return path.empty() ? std::nullopt : std::optional(read_baseline(path));
+}
+
+// A health check runs on the very nodes whose file systems and drivers hang.
+int check_this_host_in_time(ProbeOptions options, const std::string &baseline_path, const Output &output)
+{
+    const int seconds = std::min(options.time_limit, 2 * options.patience + 5);
+    // The plugin says where MPI_Init is stuck once `patience` is over.
+    options.time_limit = std::min(options.time_limit, options.patience + 5);
+    const BoundedResult result = run_within(seconds, [&](const Announce &announce) {
+        announce("reading the baseline");
+        const std::optional<Report> baseline = baseline_at(baseline_path);
+        announce("asking ompi_info about Open MPI");
+        ProbeJob job({}, options);
+        Summary summary = check_this_host(job, options, baseline, announce);
+        stamp({}, summary);
+        return Strings{render(summary, output), render_html(summary), std::to_string(exit_status(summary))};
+    });
+    if (!result.texts) {
+        Summary summary;
+        summary.title = "The check of this host did not finish";
+        summary.checks = {{"Host", Verdict::failed,
+                           "no answer within " + std::to_string(seconds) + " s while " + result.last_step, true}};
+        stamp({}, summary);
+        return present(summary, output);
+    }
+    const Strings &texts = *result.texts;
+    print(texts[0]);
+    if (!output.html_file.empty()) {
+        page::save(output.html_file, texts[1]);
+    }
+    return std::stoi(texts[2]);
+}
+
 } // namespace
 
-int run_check(const Strings &line, const ProbeOptions &options, const Output &output)
+int run_check(const Strings &line, const ProbeOptions &options, const std::string &baseline_path, const Output &output)
 {
+    // slurmd starts its health check with no PATH. Red Hat keeps Open MPI in the last of these.
+    if (getenv("PATH") == nullptr) {
+        const std::string own_folder = dir_name(Machine().link("/proc/self/exe"));
+        setenv("PATH", (own_folder + ":/usr/local/bin:/usr/bin:/bin:/usr/lib64/openmpi/bin").c_str(), 1);
+    }
+    if (line.empty()) {
+        return check_this_host_in_time(options, baseline_path, output);
+    }
+    const std::optional<Report> baseline = baseline_at(baseline_path);
     ProbeJob job(line, options);
-    return present(line.empty() ? check_this_host(job, options) : check_hosts(job), output);
+    Summary summary = check_hosts(job, baseline);
+    stamp(line, summary);
+    return present(summary, output);
 }
 
 } // namespace doctor

@@ -10,6 +10,7 @@ enum ExitStatus { nothing_wrong = 0, has_findings = 1, bad_usage = 2 };
 struct Output {
     bool json = false;
     bool markdown = false;
+    bool brief = false;
     std::string html_file;
 };
 
@@ -20,11 +21,17 @@ struct ProbeOptions {
     bool windows = false;
 };
 
+struct HistoryOptions {
+    std::optional<std::string> since;
+    bool prometheus = false;
+};
+
 int run_env();
 int run_launch(const Strings &line);
 int run_explain(const std::string &code, bool as_markdown);
-int run_check(const Strings &line, const ProbeOptions &options, const Output &output);
+int run_check(const Strings &line, const ProbeOptions &options, const std::string &baseline_path, const Output &output);
 int run_report(const Strings &paths, const Output &output, bool anonymize);
+int run_history(const Strings &paths, const HistoryOptions &options, const Output &output);
 int run_diff(const std::string &good_path, const std::string &bad_path);
 int run_cure(const Strings &line, const ProbeOptions &options, int most_trials);
 

@@ -54,6 +54,36 @@ std::string render_differences(const std::vector<Difference> &differences)
            (effects.rows.size() > 1 ? "\n" + render_table(effects) : "");
 }
 
+// The usual figures of both runs, and the links that have become much slower.
+Table compare_measurements(const Links &good, const Links &bad, bool &any_slower)
+{
+    constexpr size_t most_rows = 14;
+    Table table{"Measurements", {{"Link", "Good", "Bad", ""}}};
+    const EarlierLinks earlier(good);
+    const auto figures = [](const Link &link) { return latency_text(link) + ", " + bandwidth_text(link); };
+    for (const bool within_host : {true, false}) {
+        const Link before = usual_link(good, within_host);
+        const Link now = usual_link(bad, within_host);
+        if (before.megabytes_per_second > 0 && now.megabytes_per_second > 0) {
+            table.rows.push_back(
+                {within_host ? "usual within a host" : "usual between hosts", figures(before), figures(now), ""});
+        }
+    }
+    size_t worse = 0;
+    for (const Link &link : good.empty() ? Links{} : bad) {
+        const bool works = link.state == LinkState::works;
+        if ((!works || earlier.is_slower(link)) && ++worse <= most_rows) {
+            table.rows.push_back({describe(link), figures(earlier.figures_for(link)), works ? figures(link) : "-",
+                                  works ? "<- slow" : "<- broken"});
+        }
+    }
+    if (worse > most_rows) {
+        table.rows.push_back({"and " + count_of(worse - most_rows, "more link")});
+    }
+    any_slower = worse > 0;
+    return table;
+}
+
 } // namespace
 
 int run_diff(const std::string &good_path, const std::string &bad_path)
@@ -70,12 +100,15 @@ int run_diff(const std::string &good_path, const std::string &bad_path)
     if (!good || !bad) {
         return bad_usage;
     }
+    bool any_slower = false;
+    const Table measurements = compare_measurements(good->facts.links, bad->facts.links, any_slower);
     print(describe_run("Good: ", *good) + describe_run("Bad:  ", *bad) +
+          (measurements.rows.size() > 1 ? "\n" + render_table(measurements) : "") +
           render_differences(find_differences(*good, *bad)));
     if (!problems.empty()) {
         return bad_usage;
     }
-    return has_severity(bad->findings, Severity::warning) ? has_findings : nothing_wrong;
+    return any_slower || has_severity(bad->findings, Severity::warning) ? has_findings : nothing_wrong;
 }
 
 } // namespace doctor

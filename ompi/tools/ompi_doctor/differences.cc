@@ -102,13 +102,27 @@ void add_host(const Facts &facts, Aspects &aspects)
     }
     Strings interfaces;
     for (const Interface &interface : host.interfaces) {
-        add_unique(interfaces, interface.name);
+        add_unique(interfaces, interface.name + (interface.has_link ? "" : " (no link)"));
+        if (interface.mtu > 0) {
+            aspects["MTU of " + interface.name] = {std::to_string(interface.mtu), likely};
+        }
+        if (interface.megabits_per_second > 0) {
+            aspects["speed of " + interface.name] = {rate_text(interface.megabits_per_second), likely};
+        }
     }
     std::sort(interfaces.begin(), interfaces.end());
     Strings ports;
     for (const RdmaDevice &device : host.rdma) {
         for (const RdmaPort &port : device.ports) {
             ports.push_back(std::string(trim(port_name(device, port) + " " + port.state + " " + device.node_error)));
+            if (port.megabits_per_second > 0 && port.state == "ACTIVE") {
+                aspects["rate of " + port_name(device, port)] = {
+                    rate_text(port.megabits_per_second) + " (" + std::to_string(port.lanes) + "X)", tuning};
+            }
+            // Only `check` reads the counters, and it reads the cards with them.
+            if (!port.errors.empty() || !host.network_cards.empty()) {
+                aspects["error count of " + port_name(device, port)] = {error_counts(port), possible};
+            }
         }
     }
     aspects["interfaces"] = {join(interfaces), possible};

@@ -30,13 +30,20 @@ Check device_check(const Host &host)
     Strings ports;
     for (const RdmaDevice &device : host.rdma) {
         for (const RdmaPort &port : device.ports) {
-            ports.push_back(port_name(device, port) + " " + lower(port.state) + " (" + port.link_layer + ")");
+            Strings details = {port.link_layer};
+            if (port.megabits_per_second > 0 && port.state == "ACTIVE") {
+                details.push_back(rate_text(port.megabits_per_second));
+            }
+            if (!port.errors.empty()) {
+                details.push_back(error_counts(port));
+            }
+            ports.push_back(port_name(device, port) + " " + lower(port.state) + " (" + join(details, ", ") + ")");
         }
     }
     Strings interfaces;
     for (const Interface &interface : host.interfaces) {
         if (interface.name != "lo") {
-            interfaces.push_back(interface.name + " " + interface.address);
+            interfaces.push_back(interface.name + " " + interface.address + (interface.has_link ? "" : " (no link)"));
         }
     }
     if (!host.examined) {
@@ -65,6 +72,7 @@ Check settings_check(const Facts &facts)
 std::vector<Check> host_checks(const Facts &facts, const Findings &findings)
 {
     const Host &host = facts.host;
+    const Folder &shm = host.shm_backing.path.empty() ? host.shm : host.shm_backing;
     const std::string pml = winner_name(facts, "pml");
     std::vector<Check> checks = {
         {"Open MPI", Verdict::passed,
@@ -78,15 +86,14 @@ std::vector<Check> host_checks(const Facts &facts, const Findings &findings)
          "locked memory " + byte_size(host.memlock.soft) + ", open files " +
              (host.descriptors.soft < 0 ? "unlimited" : std::to_string(host.descriptors.soft)) + ", address space " +
              byte_size(host.address_space.soft)},
-        // One process shares no memory, so no rule has seen this go wrong.
-        host.shm.error.empty()
-            ? Check{"Shared memory", Verdict::passed, "/dev/shm has " + byte_size(host.shm.free) + " free"}
-            : Check{"Shared memory", Verdict::failed, "/dev/shm: " + host.shm.error},
+        {"Shared memory", Verdict::passed,
+         shm.path + (shm.error.empty() ? " has " + byte_size(shm.free) + " free" : ": " + shm.error)},
         settings_check(facts)};
     for (const Finding &finding : findings) {
         const std::string name = part_at_fault(finding);
         Check *check = find_in(checks, [&](const Check &one) { return one.name == name; });
-        if (finding.severity > Severity::note && !contains(check->detail, "[" + finding.code + "]")) {
+        if (check != nullptr && finding.severity > Severity::note &&
+            !contains(check->detail, "[" + finding.code + "]")) {
             check->verdict = Verdict::failed;
             check->detail += "; see [" + finding.code + "]";
         }

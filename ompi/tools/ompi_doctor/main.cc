@@ -15,7 +15,9 @@ struct Arguments {
     Strings paths;
     std::string good;
     std::string bad;
+    std::string baseline;
     Output output;
+    HistoryOptions history;
     ProbeOptions probe;
     bool anonymize = false;
     int launches = 12;
@@ -49,6 +51,11 @@ void add_commands(CLI::App &app, Arguments &arguments)
     CLI::App *check = app.add_subcommand("check", "Examine this host, or the hosts of a launch line");
     check->footer("With a launch line, which names no program: ompi_doctor check -- mpirun --host a,b");
     add_output_options(*check, arguments.output);
+    check->add_flag("--brief", arguments.output.brief, "Print one line, fit to be a drain reason")
+        ->excludes("--json", "--markdown");
+    check->add_option("--baseline", arguments.baseline, "Compare with a good node's or run's saved check --json")
+        ->type_name("FILE")
+        ->check([](const std::string &path) { return path.empty() ? "the name is empty" : ""; });
     add_probe_options(*check, arguments.probe);
 
     CLI::App *cure = app.add_subcommand("cure", "Try fixes on a built-in job, and print those that work");
@@ -60,6 +67,15 @@ void add_commands(CLI::App &app, Arguments &arguments)
     report->add_option("PATH", arguments.paths, "Reports, or folders of them (pml_doctor_output_dir)")->required();
     report->add_flag("--anonymize", arguments.anonymize, "Replace host names, user names and addresses");
     add_output_options(*report, arguments.output);
+
+    CLI::App *history = app.add_subcommand("history", "Tell which causes and which hosts keep failing");
+    history->add_option("PATH", arguments.paths, "A site's folders of reports (pml_doctor_output_dir)")->required();
+    history->add_option("--since", arguments.history.since, "A date (2026-03-01, UTC), or a span (12h, 7d, 4w)")
+        ->type_name("WHEN");
+    history->add_flag("--json", arguments.output.json, "Print JSON");
+    history->add_flag("--prometheus", arguments.history.prometheus, "Print Prometheus' metrics")->excludes("--json");
+    history->add_option("--html", arguments.output.html_file, "Also write a page, with a heat map of hosts by day")
+        ->type_name("FILE");
 
     CLI::App *diff = app.add_subcommand("diff", "Compare a run that works with one that does not");
     diff->add_option("GOOD", arguments.good, "The report, or the folder, of the run that works")->required();
@@ -82,7 +98,10 @@ int dispatch(const std::string &command, const Arguments &arguments)
                                 : run_cure(arguments.line, arguments.probe, arguments.launches);
     }
     if (command == "check") {
-        return run_check(arguments.line, arguments.probe, arguments.output);
+        return run_check(arguments.line, arguments.probe, arguments.baseline, arguments.output);
+    }
+    if (command == "history") {
+        return run_history(arguments.paths, arguments.history, arguments.output);
     }
     if (command == "report") {
         return run_report(arguments.paths, arguments.output, arguments.anonymize);

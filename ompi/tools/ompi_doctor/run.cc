@@ -5,6 +5,7 @@
 #include "launch_line.h"
 #include "probes/machine.h"
 #include "process.h"
+#include "report/advice.h"
 #include "report/receipt.h"
 #include "report/save.h"
 #include "report/text.h"
@@ -51,12 +52,14 @@ std::string why_not_loaded(const Strings &line, const Facts &facts, const Instal
            (install.plugin_folder.empty() ? install.component_folder : install.plugin_folder);
 }
 
-void deliver(const Report &report)
+void deliver(Report report)
 {
     const Facts &facts = report.facts;
+    add_site_advice(read_site_advice(variable_value(facts, "pml_doctor_site_advice")),
+                    variable_value(facts, "pml_doctor_site_note"), report.findings);
     for (const Finding &finding :
          variable_value(facts, "pml_doctor_report") == "never" ? Findings{} : report.findings) {
-        write_all(STDERR_FILENO, render_finding(finding, variable_value(facts, "pml_doctor_site_note")));
+        write_all(STDERR_FILENO, render_finding(finding));
     }
     const std::string pattern = variable_value(facts, "pml_doctor_output_dir");
     const std::string job = launch_variable({}, "SLURM_JOB_ID");

@@ -35,7 +35,8 @@ void read_options(Journal &journal, Allowance &allowance)
                variables.timeout,
                variables.save == DOCTOR_ALWAYS,
                split(lower(tidy_value(text_of(variables.ignore))), ", "),
-               std::string(trim(text_of(variables.site_note)))};
+               std::string(trim(text_of(variables.site_note))),
+               text_of(variables.site_advice)};
     for (const std::string &code : options.ignore) {
         if (raw_phrase(code, "title").empty()) {
             say_bad_value("pml_doctor_ignore", code, "the codes that `ompi_doctor explain` lists", allowance);

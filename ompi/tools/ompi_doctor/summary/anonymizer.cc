@@ -189,9 +189,17 @@ void Anonymizer::learn(const Facts &facts)
             }
         }
     }
-    for (const Link &link : facts.links) {
-        learn_host(link.from);
-        learn_host(link.to);
+    for (const auto *links : {&facts.links, &facts.baseline.links}) {
+        for (const Link &link : *links) {
+            learn_host(link.from);
+            learn_host(link.to);
+        }
+    }
+    for (const auto *hosts : {&facts.hosts, &facts.baseline.hosts}) {
+        for (const Host &host : *hosts) {
+            learn_host(host.name);
+            learn_user(host.user);
+        }
     }
     for (const Setting &setting : facts.settings) {
         learn_setting(setting);

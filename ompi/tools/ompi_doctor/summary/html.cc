@@ -1,7 +1,7 @@
 // A summary as one page, with no script and nothing to fetch.
 #include "facts/queries.h"
 #include "report/text.h"
-#include "summary/summary.h"
+#include "summary/page.h"
 
 #include <cmath>
 
@@ -12,64 +12,8 @@ constexpr size_t most_findings = 200;
 constexpr size_t most_mapped_hosts = 64;
 constexpr size_t most_hosts_with_figures = 16;
 
-const char *const head = R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Open MPI doctor</title><style>
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 62rem; margin: 2rem auto;
-       padding: 0 1rem; overflow-wrap: break-word }
-h1 { margin-bottom: 0 } h2 { margin-top: 2rem; border-bottom: 1px solid #d5dae1 } h3 { font-size: 1rem }
-.scroll { overflow-x: auto } table { border-collapse: collapse }
-th, td { text-align: left; vertical-align: top; padding: .15rem 1.2rem .15rem 0 }
-td:not(:last-child) { white-space: nowrap } tr + tr { border-top: 1px solid #eceff3 }
-pre { background: #f1f3f6; padding: .4rem .6rem; margin: .3rem 0; overflow-x: auto }
-article { border-left: 5px solid #8792a2; background: #fafbfc; padding: .1rem 1rem; margin: 1rem 0 }
-article.error { border-color: #b3261e } article.warning { border-color: #c77700 }
-article ul, article ol { margin-top: 0 } article h4 { margin: .5rem 0 0 }
-.passed { color: #17692f } .failed { color: #b3261e; font-weight: bold } .quiet { color: #566173 }
-summary { cursor: pointer; font-weight: bold; margin: .5rem 0 }
-.map td { min-width: 10px; padding: .2rem .4rem; text-align: right; border: 1px solid #fff; font-size: .85rem }
-.map th { font-weight: normal; font-size: .85rem; padding: .2rem .4rem; white-space: nowrap; vertical-align: bottom }
-.dense td, .dense th { padding: 0 1px; font-size: .65rem; line-height: 1.1 }
-.dense tr:first-child span { writing-mode: vertical-rl }
-.map .broken { background: #1c2430; color: #fff; text-align: center } .map .slow { font-weight: bold }
-</style></head><body>
-)";
-
-std::string escaped(const std::string &text)
-{
-    std::string result = replace_all(printable(text), "&", "&amp;");
-    return replace_all(replace_all(replace_all(result, "<", "&lt;"), ">", "&gt;"), "\"", "&quot;");
-}
-
-// The only way by which text gets onto the page.
-std::string element(const std::string &tag, const std::string &text, const Dictionary &attributes = {})
-{
-    std::string html = "<" + tag;
-    for (const auto &[name, value] : attributes) {
-        html += " " + name + "=\"" + escaped(value) + "\"";
-    }
-    return html + ">" + escaped(text) + "</" + tag + ">";
-}
-
-std::string table_html(const std::string &rows, const std::string &kind = "plain")
-{
-    return "<div class=\"scroll\"><table class=\"" + kind + "\">\n" + rows + "</table></div>\n";
-}
-
-std::string table_html(const Table &table)
-{
-    std::string rows;
-    for (const Strings &row : table.rows) {
-        rows += "<tr>";
-        for (const std::string &cell : row) {
-            rows += starts_with(cell, "<- ") ? element("td", cell.substr(3), {{"class", "failed"}})
-                                             : element(&row == table.rows.data() ? "th" : "td", cell);
-        }
-        rows += "</tr>\n";
-    }
-    return table_html(rows);
-}
+using page::element;
+using page::prose;
 
 std::string checks_html(const std::vector<Check> &checks)
 {
@@ -77,26 +21,26 @@ std::string checks_html(const std::vector<Check> &checks)
     std::string rows;
     for (const Check &check : checks) {
         rows += "<tr>" + element("td", name_of(check.verdict), {{"class", classes[static_cast<int>(check.verdict)]}}) +
-                element("td", check.name) + element("td", check.detail) + "</tr>\n";
+                element("td", check.name) + "<td>" + prose(check.detail) + "</td></tr>\n";
     }
-    return rows.empty() ? "" : element("h2", "Checks") + table_html(rows);
+    return rows.empty() ? "" : element("h2", "Checks") + page::table(rows);
 }
 
 std::string finding_html(const Finding &finding)
 {
     const std::string severity = name_of(finding.severity);
     std::string html =
-        "<article class=\"" + severity + "\">" + element("h3", finding.headline) +
+        "<article class=\"" + severity + "\"><h3>" + prose(finding.headline) + "</h3>" +
         element("p", severity + " [" + finding.code + "], " + describe_place(finding.ranks, finding.hosts),
                 {{"class", "quiet"}});
     std::string evidence;
     for (const std::string &line : finding.evidence) {
-        evidence += element("li", line);
+        evidence += "<li>" + prose(line) + "</li>";
     }
     std::string fixes;
     for (const Fix &fix : finding.fixes) {
-        fixes += "<li>" + escaped((fix.needs_admin ? "(administrator) " : "") + fix.text +
-                                  (fix.how.empty() ? "" : "; " + fix.how));
+        fixes += "<li>" + prose((fix.needs_admin ? "(administrator) " : "") + fix.text +
+                                (fix.how.empty() ? "" : "; " + fix.how));
         for (const std::string &line : fix.paste) {
             fixes += element("pre", line);
         }
@@ -104,7 +48,7 @@ std::string finding_html(const Finding &finding)
     }
     html += evidence.empty() ? "" : element("h4", "Evidence") + "<ul>" + evidence + "</ul>";
     html += fixes.empty() ? "" : element("h4", "Fixes, best first") + "<ol>" + fixes + "</ol>";
-    return html + "</article>\n";
+    return html + page::site_advice(finding.site_advice) + "</article>\n";
 }
 
 class HeatMap {
@@ -150,13 +94,11 @@ private:
         const double times_worse = of_bandwidth ? usual.megabytes_per_second / link.megabytes_per_second
                                                 : link.microseconds / usual.microseconds;
         const double heat = times_worse > 1 ? std::min(std::log10(times_worse), 1.0) : 0;
-        const auto blend = [&](int cool, int hot) { return std::to_string(std::lround(cool + (hot - cool) * heat)); };
         const std::string figure = of_bandwidth ? bandwidth_text(link) : latency_text(link);
-        return element(
-            "td", is_dense() ? "" : before(figure, " "),
-            {{"class", yardstick_.is_slow(link) ? "slow" : "usual"},
-             {"title", describe(link) + ": " + figure},
-             {"style", "background:rgb(" + join({blend(198, 250), blend(222, 140), blend(245, 50)}, ",") + ")"}});
+        return element("td", is_dense() ? "" : before(figure, " "),
+                       {{"class", yardstick_.is_slow(link) ? "slow" : "usual"},
+                        {"title", describe(link) + ": " + figure},
+                        {"style", page::heat_style(heat)}});
     }
 
     std::string grid(bool of_bandwidth) const
@@ -172,7 +114,7 @@ private:
                 rows += link != cells_.end() ? cell(*link->second, of_bandwidth) : "<td></td>";
             }
         }
-        return table_html(rows + "</tr>\n", is_dense() ? "map dense" : "map");
+        return page::table(rows + "</tr>\n", is_dense() ? "map dense" : "map");
     }
 
     Yardstick yardstick_;
@@ -185,9 +127,9 @@ private:
 
 std::string render_html(const Summary &summary)
 {
-    std::string html = head + element("h1", "Open MPI doctor") + element("p", summary.title, {{"class", "quiet"}});
+    std::string html;
     for (const std::string &remark : summary.remarks) {
-        html += element("p", remark);
+        html += "<p>" + prose(remark) + "</p>";
     }
     html += checks_html(summary.checks) + element("h2", "Findings");
     for (size_t i = 0; i < std::min(summary.findings.size(), most_findings); i++) {
@@ -200,7 +142,7 @@ std::string render_html(const Summary &summary)
         html += element("h2", "Measurements") + HeatMap(summary.links).html();
     }
     for (const Table &table : link_tables(summary)) {
-        html += element("h3", table.title) + table_html(table);
+        html += element("h3", table.title) + page::table(table);
     }
     html += summary.groups.empty() ? "" : element("h2", "Candidates, by group of hosts");
     for (const Group &group : summary.groups) {
@@ -208,9 +150,16 @@ std::string render_html(const Summary &summary)
         html += (summary.groups.size() <= 2 ? "<details open>" : "<details>") +
                 element("summary", table.title + ": Open MPI " + group.facts.job.open_mpi + ", transport " +
                                        describe_transport(group.facts, !spans_hosts(group.facts))) +
-                table_html(table) + "</details>\n";
+                page::table(table) + "</details>\n";
     }
-    return html + "</body></html>\n";
+    const std::string first = readable_time(summary.first_time);
+    const std::string last = readable_time(summary.last_time);
+    return page::whole("Open MPI doctor", summary.title,
+                       {{"Date", first == last ? first : first + " to " + last},
+                        {summary.jobs.size() > 1 ? "Jobs" : "Job", join_some(summary.jobs, 4)},
+                        {summary.programs.size() > 1 ? "Programs" : "Program", join_some(summary.programs, 4)},
+                        {"At fault", describe_place("", summary.at_fault)}},
+                       html);
 }
 
 } // namespace doctor

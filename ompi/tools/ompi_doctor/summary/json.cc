@@ -45,6 +45,10 @@ void change_finding(Finding &finding, const Change &change)
     change(finding.subject);
     change(finding.headline);
     change_each(finding.hosts, change);
+    if (finding.at_fault) {
+        change_each(*finding.at_fault, change);
+    }
+    change_each(finding.site_advice, change);
     change_each(finding.evidence, change);
     for (Fix &fix : finding.fixes) {
         change(fix.text);
@@ -62,6 +66,7 @@ void change_texts(Summary &summary, const Change &change)
 {
     for (Group &group : summary.groups) {
         change_each(group.hosts, change);
+        change_each(group.culprits, change);
         change_facts(group.facts, change);
     }
     for (Finding &finding : summary.findings) {
@@ -72,7 +77,9 @@ void change_texts(Summary &summary, const Change &change)
         change(link.to);
     }
     change_facts(summary.facts, change);
-    change_each(summary.remarks, change);
+    for (Strings *texts : {&summary.remarks, &summary.jobs, &summary.programs, &summary.at_fault}) {
+        change_each(*texts, change);
+    }
 }
 
 std::string render_json(const Summary &summary)
@@ -83,6 +90,8 @@ std::string render_json(const Summary &summary)
     json["schema"] = report_schema;
     json["doctor_version"] = DOCTOR_VERSION;
     json["title"] = summary.title;
+    json["time"] = summary.last_time;
+    json["at_fault"] = summary.at_fault;
     json["checks"] = Json::array();
     for (const Check &check : summary.checks) {
         Json &entry = json["checks"].emplace_back();
@@ -96,6 +105,7 @@ std::string render_json(const Summary &summary)
         Json &entry = json["groups"].emplace_back();
         entry["hosts"] = group.hosts;
         entry["ranks"] = group.ranks;
+        entry["faults"] = group.faults;
         entry["facts"] = facts_to_json(group.facts);
     }
     json["remarks"] = summary.remarks;

@@ -2,10 +2,10 @@
 
 #include "commands.h"
 #include "facts/queries.h"
-#include "probes/machine.h"
+#include "fitness.h"
+#include "report/save.h"
+#include "summary/page.h"
 #include "terminal.h"
-
-#include <fstream>
 
 namespace doctor {
 namespace {
@@ -21,36 +21,28 @@ std::string selection_key(const Facts &facts)
     return key;
 }
 
-void save_page(const std::string &path, const std::string &page)
-{
-    // `report --html *.json` would otherwise cost the first report.
-    const auto status = Machine().status(path);
-    if (status && S_ISREG(status->st_mode) && status->st_size > 0 &&
-        !starts_with(lower(Machine().read(path, 64).value_or("")), "<!doctype html")) {
-        throw std::runtime_error(path +
-                                 " exists and is no HTML page, so it is left as it is. --html takes the file to write");
-    }
-    std::ofstream file(path, std::ios::binary);
-    file << page;
-    file.close();
-    if (!file) {
-        throw std::runtime_error("cannot write " + path + ": " + error_text(errno));
-    }
-}
-
 } // namespace
 
-void SummaryBuilder::add(const Facts &facts, const Findings &findings)
+void SummaryBuilder::add(const Facts &facts, const Findings &findings, const std::string &time)
 {
     reports_++;
     hosts_.insert(facts.host.name);
     if (failed(facts) && facts.phase == Phase::running) {
-        failed_hosts_.insert(facts.host.name);
+        failed_late_.emplace(facts.job.id, facts.host.name);
     }
-    jobs_.insert(facts.job.id);
+    if (!facts.job.program.empty()) {
+        programs_.insert(facts.job.program);
+    }
+    if (!time.empty() && times_.insert(time).second && times_.size() > 2) {
+        times_.erase(std::next(times_.begin()));
+    }
+    std::set<Complaint> &errors = errors_by_job_[facts.job.id];
     links_.insert(links_.end(), facts.links.begin(), facts.links.end());
     for (const Finding &finding : findings) {
         merger_.add(finding);
+        if (finding.severity == Severity::error) {
+            errors.emplace(finding);
+        }
     }
     if (gravity(findings) > gravity_) {
         gravity_ = gravity(findings);
@@ -65,33 +57,95 @@ void SummaryBuilder::add(const Facts &facts, const Findings &findings)
         return;
     }
     Members &members = groups_[key];
-    if (members.hosts.empty()) {
+    if (members.ranks.empty()) {
         members.facts = facts;
     }
-    members.hosts.insert(facts.host.name);
-    members.ranks.add(RankSet::parse(facts.job.ranks).value_or(RankSet{}));
+    members.ranks[{facts.job.id, facts.host.name}].add(RankSet::parse(facts.job.ranks).value_or(RankSet{}));
+}
+
+SummaryBuilder::Faults SummaryBuilder::find_faults() const
+{
+    Faults faults;
+    for (const auto &[job, errors] : errors_by_job_) {
+        std::vector<const Complaint *> complaints;
+        for (const Complaint &error : errors) {
+            complaints.push_back(&error);
+        }
+        auto &by_host = faults[job];
+        for (const auto &[code, charge] : charge_hosts(complaints)) {
+            for (const std::string &host : charge.hosts) {
+                by_host[host].push_back(code);
+            }
+        }
+    }
+    return faults;
+}
+
+// Hosts whose candidates fared alike are still told apart by whether the fault is theirs.
+void SummaryBuilder::add_groups(const Members &members, const Faults &faults, Summary &summary) const
+{
+    struct Part {
+        std::set<std::string> hosts;
+        RankSet ranks;
+        std::set<std::string> jobs;
+    };
+    enum Role { bystander, victim };
+    std::map<std::pair<Strings, Role>, Part> parts;
+    for (const auto &[place, ranks] : members.ranks) {
+        // A host that fails late has saved a report at its start too.
+        if (!failed(members.facts) && failed_late_.count(place) > 0) {
+            continue;
+        }
+        const auto &culprits = faults.at(place.first);
+        const auto own = culprits.find(place.second);
+        Part &part = own != culprits.end() ? parts[{own->second, bystander}]
+                                           : parts[{{}, culprits.empty() ? bystander : victim}];
+        part.hosts.insert(place.second);
+        part.ranks.add(ranks);
+        part.jobs.insert(place.first);
+    }
+    for (const auto &[role, part] : parts) {
+        std::set<std::string> culprits;
+        for (const std::string &job : role.second == victim ? part.jobs : std::set<std::string>{}) {
+            for (const auto &host : faults.at(job)) {
+                culprits.insert(host.first);
+            }
+        }
+        summary.groups.push_back({{part.hosts.begin(), part.hosts.end()},
+                                  faults.size() <= 1 ? part.ranks.text() : "",
+                                  members.facts,
+                                  role.first,
+                                  {culprits.begin(), culprits.end()}});
+    }
 }
 
 Summary SummaryBuilder::finish() const
 {
     Summary summary;
     // Rank 3 of one job has nothing to do with rank 3 of another.
-    const bool one_job = jobs_.size() <= 1;
+    const bool one_job = errors_by_job_.size() <= 1;
     summary.title = count_of(reports_, "report") + " from " + count_of(hosts_.size(), "host") +
-                    (one_job ? "" : " and " + count_of(jobs_.size(), "job"));
+                    (one_job ? "" : " and " + count_of(errors_by_job_.size(), "job"));
     summary.findings = merger_.merged();
     for (Finding &finding : summary.findings) {
         finding.ranks = one_job ? finding.ranks : "";
     }
-    for (const auto &entry : groups_) {
-        const Members &members = entry.second;
-        // A job that fails late has saved a report at its start too.
-        if (one_job && !failed(members.facts) &&
-            std::includes(failed_hosts_.begin(), failed_hosts_.end(), members.hosts.begin(), members.hosts.end())) {
-            continue;
+    const Faults faults = find_faults();
+    std::set<std::string> at_fault;
+    for (const auto &[job, hosts] : faults) {
+        if (!job.empty()) {
+            summary.jobs.push_back(job);
         }
-        summary.groups.push_back(
-            {{members.hosts.begin(), members.hosts.end()}, one_job ? members.ranks.text() : "", members.facts});
+        for (const auto &host : hosts) {
+            at_fault.insert(host.first);
+        }
+    }
+    summary.at_fault.assign(at_fault.begin(), at_fault.end());
+    summary.programs.assign(programs_.begin(), programs_.end());
+    summary.first_time = times_.empty() ? "" : *times_.begin();
+    summary.last_time = times_.empty() ? "" : *times_.rbegin();
+    for (const auto &entry : groups_) {
+        add_groups(entry.second, faults, summary);
     }
     std::stable_sort(summary.groups.begin(), summary.groups.end(),
                      [](const Group &a, const Group &b) { return a.hosts.size() > b.hosts.size(); });
@@ -124,14 +178,37 @@ std::string count_of(size_t count, const std::string &noun)
     return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
-int present(const Summary &summary, const Output &output)
+std::string readable_time(const std::string &stamp)
 {
-    print(output.json ? render_json(summary) : (output.markdown ? render_markdown(summary) : render_text(summary)));
-    if (!output.html_file.empty()) {
-        save_page(output.html_file, render_html(summary));
+    return stamp.empty() ? "" : replace_all(stamp.substr(0, 16), "T", " ") + " UTC";
+}
+
+std::string readable_time(time_t time)
+{
+    return readable_time(time_stamp(time));
+}
+
+std::string render(const Summary &summary, const Output &output)
+{
+    if (output.brief) {
+        return render_brief(summary);
     }
+    return output.json ? render_json(summary) : (output.markdown ? render_markdown(summary) : render_text(summary));
+}
+
+int exit_status(const Summary &summary)
+{
     const bool failed = any_in(summary.checks, [](const Check &check) { return check.verdict == Verdict::failed; });
     return failed || has_severity(summary.findings, Severity::warning) ? has_findings : nothing_wrong;
+}
+
+int present(const Summary &summary, const Output &output)
+{
+    print(render(summary, output));
+    if (!output.html_file.empty()) {
+        page::save(output.html_file, render_html(summary));
+    }
+    return exit_status(summary);
 }
 
 } // namespace doctor

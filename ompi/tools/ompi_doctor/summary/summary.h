@@ -6,6 +6,9 @@
 #include "facts/route.h"
 #include "report/json.h"
 #include "report/merge.h"
+#include "summary/blame.h"
+
+#include <ctime>
 
 namespace doctor {
 
@@ -15,17 +18,25 @@ struct Check {
     std::string name;
     Verdict verdict = Verdict::passed;
     std::string detail;
+    bool stops_jobs = false; // if it fails, whatever the findings say
 };
 
 // Hosts whose candidates fared alike.
 struct Group {
     Strings hosts;
     std::string ranks;
-    Facts facts; // of the first
+    Facts facts;      // of the first
+    Strings faults;   // the codes of the errors that lie with these hosts
+    Strings culprits; // the other hosts with which their job's failure lies
 };
 
 struct Summary {
     std::string title;
+    std::string first_time; // as reports have it
+    std::string last_time;
+    Strings jobs;
+    Strings programs;
+    Strings at_fault; // the hosts with which the errors lie
     std::vector<Check> checks;
     Findings findings;
     std::vector<Group> groups; // largest first
@@ -37,21 +48,28 @@ struct Summary {
 // Takes reports one by one, and keeps only what differs between them.
 class SummaryBuilder {
 public:
-    void add(const Facts &facts, const Findings &findings);
+    void add(const Facts &facts, const Findings &findings, const std::string &time = "");
     Summary finish() const;
 
 private:
+    using JobAndHost = std::pair<std::string, std::string>;
     struct Members {
-        std::set<std::string> hosts;
-        RankSet ranks;
+        std::map<JobAndHost, RankSet> ranks;
         Facts facts;
     };
+    // By job and then by host, the codes of the errors that lie with it.
+    using Faults = std::map<std::string, std::map<std::string, Strings>>;
+
+    Faults find_faults() const;
+    void add_groups(const Members &members, const Faults &faults, Summary &summary) const;
 
     FindingMerger merger_;
     std::map<std::string, Members> groups_;
     std::set<std::string> hosts_;
-    std::set<std::string> failed_hosts_; // after MPI_Init
-    std::set<std::string> jobs_;
+    std::set<JobAndHost> failed_late_; // after MPI_Init
+    std::map<std::string, std::set<Complaint>> errors_by_job_;
+    std::set<std::string> programs_;
+    std::set<std::string> times_; // the first and the last
     Links links_;
     Facts gravest_;
     int gravity_ = -2;
@@ -64,6 +82,9 @@ const char *name_of(Verdict verdict);
 int gravity(const Findings &findings);
 // "3 hosts"
 std::string count_of(size_t count, const std::string &noun);
+// "2026-03-01 09:30 UTC"
+std::string readable_time(const std::string &stamp);
+std::string readable_time(time_t time);
 
 struct Table {
     std::string title;
@@ -83,7 +104,10 @@ std::string render_json(const Summary &summary);
 // Changes every text in the summary that may come from outside.
 void change_texts(Summary &summary, const std::function<void(std::string &)> &change);
 
-// Prints and saves the summary, and returns the exit status that it calls for.
+// In the form that was asked for.
+std::string render(const Summary &summary, const Output &output);
+int exit_status(const Summary &summary);
+// Prints and saves the summary, and returns that status.
 int present(const Summary &summary, const Output &output);
 
 } // namespace doctor

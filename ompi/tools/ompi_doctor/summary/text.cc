@@ -43,8 +43,15 @@ std::string render_findings(const Findings &findings, bool notes_in_full)
     return text;
 }
 
-std::string outcome_in_words(const Facts &facts)
+std::string outcome_in_words(const Group &group)
 {
+    if (!group.faults.empty()) {
+        return "at fault: [" + join(group.faults, "], [") + "]";
+    }
+    if (!group.culprits.empty()) {
+        return "held up by the fault on " + describe_place("", group.culprits);
+    }
+    const Facts &facts = group.facts;
     if (facts.phase == Phase::survey) {
         return "looked at, without a job";
     }
@@ -63,10 +70,19 @@ Table group_table(const Summary &summary)
     for (size_t i = 0; i < std::min(summary.groups.size(), most_groups); i++) {
         const Group &group = summary.groups[i];
         table.rows.push_back(
-            {describe_place(group.ranks, group.hosts), group.facts.job.open_mpi, outcome_in_words(group.facts)});
+            {describe_place(group.ranks, group.hosts), group.facts.job.open_mpi, outcome_in_words(group)});
     }
     if (summary.groups.size() > most_groups) {
         table.rows.push_back({"and " + count_of(summary.groups.size() - most_groups, "more group"), "", ""});
+    }
+    std::set<std::string> unlisted(summary.at_fault.begin(), summary.at_fault.end());
+    for (size_t i = 0; i < std::min(summary.groups.size(), most_groups); i++) {
+        for (const std::string &host : summary.groups[i].faults.empty() ? Strings{} : summary.groups[i].hosts) {
+            unlisted.erase(host);
+        }
+    }
+    if (!unlisted.empty()) {
+        table.rows.push_back({describe_place("", {unlisted.begin(), unlisted.end()}), "", "at fault"});
     }
     return table;
 }

@@ -49,6 +49,8 @@ libdoctor_core_la_SOURCES = \
     probes/settings_file.cc \
     probes/ucx_settings.cc \
     probes/ucx_settings.h \
+    report/advice.cc \
+    report/advice.h \
     report/diagnose.cc \
     report/diagnose.h \
     report/finding.h \
@@ -111,6 +113,7 @@ nodist_libdoctor_core_la_SOURCES = \
     family_tcp.cc \
     family_ranks.cc \
     family_links.cc \
+    family_node.cc \
     family_operations.cc \
     family_gpu.cc \
     family_versions.cc
@@ -132,6 +135,7 @@ help_files = \
     rules/tcp/help-doctor-tcp.txt \
     rules/ranks/help-doctor-ranks.txt \
     rules/links/help-doctor-links.txt \
+    rules/node/help-doctor-node.txt \
     rules/operations/help-doctor-operations.txt \
     rules/gpu/help-doctor-gpu.txt \
     rules/versions/help-doctor-versions.txt

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../../lib.sh"
 
 listed=$(ompi_info --parsable --level 9 --param pml doctor && ompi_info --parsable --level 9 --param mtl doctor)
-for name in pml_doctor_{enable,report,output_dir,save,syslog,timeout,expect,ignore,site_note,status,selected,diagnosis} \
+for name in pml_doctor_{enable,report,output_dir,save,syslog,timeout,expect,ignore,site_note,site_advice,status,selected,diagnosis} \
     mtl_doctor_{enable,selected,diagnosis}; do
     grep -q ":$name:value:" <<<"$listed" || die "ompi_info does not list $name"
 done

@@ -36,6 +36,7 @@ struct doctor_variables {
     char *expect;
     char *ignore;
     char *site_note;
+    char *site_advice;
 };
 
 struct doctor_loader;

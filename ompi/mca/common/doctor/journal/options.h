@@ -15,6 +15,7 @@ struct Options {
     bool save_healthy = true;
     Strings ignore;
     std::string site_note;
+    std::string site_advice;
 };
 
 // Where messages and reports go.

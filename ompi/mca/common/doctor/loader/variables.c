@@ -131,6 +131,8 @@ static void add_settings(void)
              "Comma-separated codes of diagnoses to leave out");
     add_text("pml", "site_note", OPAL_INFO_LVL_5, &variables.site_note, "",
              "A line to append to errors, such as where to get help");
+    add_text("pml", "site_advice", OPAL_INFO_LVL_5, &variables.site_advice, "",
+             "A file in show_help's format, whose topic [CODE] is added to the message with that code");
 }
 
 static void add_results(void)

@@ -106,7 +106,7 @@ void print_findings(Utterance &utterance, const Findings &findings, Deadline not
         }
         news.push_back(finding);
         if (any_in(own, [&](const Finding &other) { return topic_of(other) == topic_of(finding); })) {
-            messages.push_back(render_finding(finding, options.site_note));
+            messages.push_back(render_finding(finding));
         }
     }
     if (has_severity(news, Severity::error)) {

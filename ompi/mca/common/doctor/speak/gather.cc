@@ -4,7 +4,11 @@
 #include "journal/exchange.h"
 #include "probes/probes.h"
 #include "probes/settings.h"
+#include "report/advice.h"
+#include "report/record.h"
 #include "support/ranges.h"
+
+#include <cerrno>
 
 namespace doctor {
 namespace {
@@ -80,11 +84,17 @@ void gather_costly_facts(Utterance &utterance, const Needs &needs)
         gather_peers(utterance);
     }
     if (needs.host) {
+        const bool is_probe_job = utterance.outlets.output_dir == record_folder;
+        utterance.facts.job.program = shorten(program_invocation_short_name, 80);
         probe_files_within(utterance, schedule::host_probed, "this host's devices and limits",
-                           [](const Machine &machine, Facts &facts) {
+                           [is_probe_job](const Machine &machine, Facts &facts) {
                                probe_interfaces(facts);
                                probe_host(machine, facts);
                                probe_rdma(machine, facts);
+                               if (is_probe_job) {
+                                   probe_port_errors(machine, facts);
+                                   probe_network_cards(machine, facts);
+                               }
                                probe_ancestors(machine, facts);
                                try_single_copy(machine, facts);
                            });
@@ -96,6 +106,19 @@ void gather_costly_facts(Utterance &utterance, const Needs &needs)
                                probe_files(machine, facts);
                            });
     }
+}
+
+void gather_site_advice(Utterance &utterance, Findings &findings)
+{
+    const Options &options = utterance.options;
+    if (findings.empty() || (options.report != DOCTOR_ALWAYS && !has_severity(findings, Severity::warning))) {
+        return;
+    }
+    const auto advice = std::make_shared<SiteAdvice>();
+    const bool was_read = options.site_advice.empty() ||
+                          utterance.look(schedule::advice_read,
+                                         [advice, path = options.site_advice] { *advice = read_site_advice(path); });
+    add_site_advice(was_read ? *advice : SiteAdvice{}, options.site_note, findings);
 }
 
 } // namespace doctor

@@ -12,4 +12,7 @@ namespace doctor {
 void gather_members(Utterance &utterance, const std::shared_ptr<const Election> &election, double patience);
 void gather_costly_facts(Utterance &utterance, const Needs &needs);
 
+// Adds the site's advice and note to findings that will be printed.
+void gather_site_advice(Utterance &utterance, Findings &findings);
+
 } // namespace doctor

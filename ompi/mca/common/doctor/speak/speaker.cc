@@ -114,6 +114,7 @@ void Speaker::speak(Utterance &utterance, const std::shared_ptr<const Election> 
     const bool is_idle_suspicion = facts.phase == Phase::running && !has_severity(findings, Severity::warning);
 
     if (!is_programs_own && !is_idle_suspicion && !(is_stall_at_start(facts) && stalls_are_over_)) {
+        gather_site_advice(utterance, findings);
         const double holdback = has_error && !was_explained ? holdback_of(utterance) : 0;
         const Deadline turn = utterance.deadline.share(schedule::ready_to_print).within(holdback);
         // Printing comes first. A host that must wait for its turn saves meanwhile, as it may be ended before.

@@ -13,6 +13,7 @@ constexpr double peers_asked = 0.42;
 constexpr double peers_read = 0.5;
 constexpr double host_probed = 0.62;
 constexpr double files_probed = 0.72;
+constexpr double advice_read = 0.76;
 constexpr double ready_to_print = 0.8;
 constexpr double printed = 0.9;
 constexpr double saved = 0.97;

@@ -16,6 +16,7 @@ enum class Launcher { none, mpirun, srun, other };
 
 struct Job {
     std::string id;
+    std::string program;  // its name, without the folder
     std::string open_mpi; // the version that is running
     std::string prefix;   // where it looks for its files
     Launcher launcher = Launcher::none;
@@ -74,6 +75,13 @@ struct Link {
     double megabytes_per_second = 0;
 };
 
+// What `ompi_doctor check` found when all was well.
+struct Baseline {
+    std::string file;
+    std::vector<Host> hosts;
+    std::vector<Link> links;
+};
+
 struct Facts {
     Phase phase = Phase::selecting;
     Job job;
@@ -98,6 +106,8 @@ struct Facts {
     std::vector<Peer> groups; // the whole job, largest group first, if this rank took a census
     int peers_unheard = 0;    // ranks in that census that run without the doctor
     std::vector<Link> links;
+    std::vector<Host> hosts; // those whose fitness `ompi_doctor check` is asked about
+    Baseline baseline;
 
     Strings not_checked;
 };

@@ -32,6 +32,14 @@ struct Interface {
     std::string address; // IPv4
     int prefix = 0;
     bool bridge = false; // a software bridge, such as docker0
+    int mtu = 0;         // 0 if not read, like the speed
+    int megabits_per_second = 0;
+    bool has_link = true;
+};
+
+struct Counter {
+    std::string name;
+    long long count = 0;
 };
 
 struct RdmaPort {
@@ -42,6 +50,9 @@ struct RdmaPort {
     std::string netdev;
     std::vector<int> gids;       // the indexes in use
     bool arp_kept_apart = false; // its netdev answers ARP for its own addresses only
+    int megabits_per_second = 0; // 0 if not read, like the width
+    int lanes = 0;
+    std::vector<Counter> errors; // those that are not zero; read only for `ompi_doctor check`
 };
 
 struct RdmaDevice {
@@ -85,6 +96,11 @@ struct Host {
     Strings verbs_providers; // named in /etc/libibverbs.d
     std::vector<Connection> unanswered;
     bool examined = false; // the costly probes ran, so an empty list means "none"
+
+    // Read only for `ompi_doctor check`.
+    Strings network_cards;      // Ethernet and InfiniBand interfaces, with an address or without
+    std::string listed_address; // which /etc/hosts gives for its name, loopback aside
+    bool has_global_ipv6 = false;
 };
 
 struct Library {

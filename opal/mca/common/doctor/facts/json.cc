@@ -45,26 +45,29 @@ DOCTOR_FIELDS(FlawedLine, file, line, text, flaw, lost, name, value)
 DOCTOR_FIELDS(Limit, soft, hard)
 DOCTOR_FIELDS(Identity, user_namespace, pid_namespace, ipc_namespace, shm_mount, uid, pid)
 DOCTOR_FIELDS(Folder, path, error, size, free)
-DOCTOR_FIELDS(Interface, name, address, prefix, bridge)
-DOCTOR_FIELDS(RdmaPort, number, state, physical_state, link_layer, netdev, gids, arp_kept_apart)
+DOCTOR_FIELDS(Interface, name, address, prefix, bridge, mtu, megabits_per_second, has_link)
+DOCTOR_FIELDS(Counter, name, count)
+DOCTOR_FIELDS(RdmaPort, number, state, physical_state, link_layer, netdev, gids, arp_kept_apart, megabits_per_second,
+              lanes, errors)
 DOCTOR_FIELDS(RdmaDevice, name, driver, ports, node, node_error, contexts, free_contexts, node_type)
 DOCTOR_FIELDS(Connection, address, port, from, seconds)
 DOCTOR_FIELDS(Host, name, kernel, machine, user, identity, outer_uid, memlock, descriptors, address_space,
               address_space_used, shm, shm_backing, single_copy_error, ptrace_scope, seccomp, interfaces, rdma,
-              device_nodes, verbs_providers, unanswered, examined)
+              device_nodes, verbs_providers, unanswered, examined, network_cards, listed_address, has_global_ipv6)
 DOCTOR_FIELDS(Library, name, path, version)
 DOCTOR_FIELDS(MissingImport, symbol, file)
 DOCTOR_FIELDS(FileCheck, path, flaw, detail)
 DOCTOR_FIELDS(LibrarySearch, name, symbol, searched, on_path, copies)
-DOCTOR_FIELDS(Job, id, open_mpi, prefix, launcher, ancestors, rank, size, local_size, launcher_rank, launcher_size,
-              launcher_uid, launcher_files, launcher_variables, has_remote_shell, ranks, thread_multiple, expect,
-              prefix_is_own)
+DOCTOR_FIELDS(Job, id, program, open_mpi, prefix, launcher, ancestors, rank, size, local_size, launcher_rank,
+              launcher_size, launcher_uid, launcher_files, launcher_variables, has_remote_shell, ranks, thread_multiple,
+              expect, prefix_is_own)
 DOCTOR_FIELDS(Peer, ranks, count, hosts, local, pml, mtl, provider, btls, transports, lacks_shm, passed_over, settings,
               origins, libraries, ports, interfaces, identity, memlock, within, between)
 DOCTOR_FIELDS(Link, from, to, state, microseconds, megabytes_per_second)
+DOCTOR_FIELDS(Baseline, file, hosts, links)
 DOCTOR_FIELDS(Facts, phase, job, candidates, failure, log, late_log, ofi_providers, window_flavour, settings,
               flawed_lines, variables, libraries, missing_imports, files, searches, host, peers, groups, peers_unheard,
-              links, not_checked)
+              links, hosts, baseline, not_checked)
 
 template <class T> constexpr bool is_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T> constexpr bool is_list = false;

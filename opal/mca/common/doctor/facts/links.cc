@@ -18,6 +18,14 @@ std::string figure(double value, const char *unit)
     return value > 0 ? text : "-";
 }
 
+bool is_much_slower(const Link &link, const Link &usual)
+{
+    return link.state == LinkState::works && link.megabytes_per_second > 0 &&
+           (link.megabytes_per_second * bandwidth_factor < usual.megabytes_per_second ||
+            link.microseconds >
+                std::max(usual.microseconds * latency_factor, usual.microseconds + least_extra_microseconds));
+}
+
 // Whether the link to each is bad.
 using Neighbours = std::map<std::string, bool>;
 
@@ -43,6 +51,15 @@ std::string latency_text(const Link &link)
 std::string bandwidth_text(const Link &link)
 {
     return figure(link.megabytes_per_second, "MB/s");
+}
+
+std::string rate_text(int megabits_per_second)
+{
+    const int tenths = megabits_per_second % 1000 / 100;
+    if (megabits_per_second < 1000) {
+        return std::to_string(megabits_per_second) + " Mb/s";
+    }
+    return std::to_string(megabits_per_second / 1000) + (tenths > 0 ? "." + std::to_string(tenths) : "") + " Gb/s";
 }
 
 void merge_links(Links &links, const Links &more)
@@ -84,11 +101,28 @@ Link usual_link(const Links &links, bool within_host)
 
 bool Yardstick::is_slow(const Link &link) const
 {
-    const Link &usual = usual_for(link);
-    return link.state == LinkState::works && link.megabytes_per_second > 0 &&
-           (link.megabytes_per_second * bandwidth_factor < usual.megabytes_per_second ||
-            link.microseconds >
-                std::max(usual.microseconds * latency_factor, usual.microseconds + least_extra_microseconds));
+    return is_much_slower(link, usual_for(link));
+}
+
+EarlierLinks::EarlierLinks(const Links &links) : usual_(links)
+{
+    for (const Link &link : links) {
+        if (link.megabytes_per_second > 0) {
+            pairs_[{link.from, link.to}] = link;
+        }
+    }
+}
+
+const Link &EarlierLinks::figures_for(const Link &link) const
+{
+    const auto pair = pairs_.find({link.from, link.to});
+    return pair != pairs_.end() ? pair->second : usual_.usual_for(link);
+}
+
+bool EarlierLinks::is_slower(const Link &link) const
+{
+    const Link &earlier = figures_for(link);
+    return earlier.megabytes_per_second > 0 && usual_.is_slow(link) && is_much_slower(link, earlier);
 }
 
 Outliers find_outliers(const Links &links, const std::function<bool(const Link &)> &is_bad)

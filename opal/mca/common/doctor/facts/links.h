@@ -9,9 +9,10 @@ namespace doctor {
 
 using Links = std::vector<Link>;
 
-std::string describe(const Link &link);       // "node1 to node2"
-std::string latency_text(const Link &link);   // "1.25 us"
-std::string bandwidth_text(const Link &link); // "9870 MB/s"
+std::string describe(const Link &link);         // "node1 to node2"
+std::string latency_text(const Link &link);     // "1.25 us"
+std::string bandwidth_text(const Link &link);   // "9870 MB/s"
+std::string rate_text(int megabits_per_second); // "2.5 Gb/s"
 
 // Of two results for one pair of hosts, the worse state and the better figures stay.
 void merge_links(Links &links, const Links &more);
@@ -29,6 +30,19 @@ public:
 private:
     Link within_;
     Link between_;
+};
+
+// Tells the links that are much slower than they were, and also than was usual then.
+class EarlierLinks {
+public:
+    explicit EarlierLinks(const Links &links);
+    // The figures of this pair of hosts, or the usual ones for a new pair.
+    const Link &figures_for(const Link &link) const;
+    bool is_slower(const Link &link) const;
+
+private:
+    Yardstick usual_;
+    std::map<std::pair<std::string, std::string>, Link> pairs_;
 };
 
 struct Outliers {

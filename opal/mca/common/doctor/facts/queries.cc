@@ -220,6 +220,21 @@ std::string port_name(const RdmaDevice &device, const RdmaPort &port)
     return device.name + ":" + std::to_string(port.number);
 }
 
+std::string error_counts(const RdmaPort &port)
+{
+    Strings counts;
+    for (const Counter &counter : port.errors) {
+        counts.push_back(counter.name + " " + std::to_string(counter.count));
+    }
+    return join(counts);
+}
+
+const Host *baseline_for(const Baseline &baseline, const std::string &name)
+{
+    const Host *same = find_in(baseline.hosts, [&](const Host &host) { return host.name == name; });
+    return same != nullptr || baseline.hosts.empty() ? same : baseline.hosts.data();
+}
+
 Strings active_rdma_ports(const Facts &facts)
 {
     Strings ports;

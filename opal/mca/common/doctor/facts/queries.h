@@ -59,6 +59,10 @@ const LogLine *gravest(const std::vector<LogLine> &log);
 std::string fate_reason(const Facts &facts, const Candidate &candidate);
 
 std::string port_name(const RdmaDevice &device, const RdmaPort &port); // "mlx5_0:1"
+// "symbol_error 12, link_downed 1"
+std::string error_counts(const RdmaPort &port);
+// The host of that name, or else the first. Null if there is no baseline.
+const Host *baseline_for(const Baseline &baseline, const std::string &name);
 Strings active_rdma_ports(const Facts &facts);
 
 // Whether an IPv4 address lies in a subnet.

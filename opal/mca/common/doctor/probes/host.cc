@@ -155,7 +155,14 @@ void probe_host(const Machine &machine, Facts &facts)
         }
     }
     for (Interface &interface : host.interfaces) {
-        interface.bridge = machine.is_folder("/sys/class/net/" + interface.name + "/bridge");
+        if (interface.name == "lo") {
+            continue;
+        }
+        const std::string folder = "/sys/class/net/" + before(interface.name, ":") + "/";
+        interface.bridge = machine.is_folder(folder + "bridge");
+        interface.mtu = static_cast<int>(machine.number(folder + "mtu", 0));
+        interface.megabits_per_second = std::max(static_cast<int>(machine.number(folder + "speed", 0)), 0);
+        interface.has_link = machine.number(folder + "carrier", 1) != 0;
     }
     if (facts.failure.kind == FailureKind::crash) {
         locate_fault(machine, facts.failure);

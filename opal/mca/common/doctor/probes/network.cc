@@ -5,6 +5,7 @@
 
 #include <arpa/inet.h>
 #include <net/if.h>
+#include <net/if_arp.h>
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -78,6 +79,32 @@ void probe_interfaces(Facts &facts)
         if (prefixes[i] >= 0) {
             facts.host.interfaces.push_back(
                 {requests[i].ifr_name, address_text(as_ipv4(requests[i].ifr_addr)), prefixes[i]});
+        }
+    }
+}
+
+void probe_network_cards(const Machine &machine, Facts &facts)
+{
+    Host &host = facts.host;
+    host.network_cards.clear();
+    // In a network namespace /sys may still be the outer one's, so the names come from /proc.
+    for (const std::string &line : split(machine.read("/proc/net/dev").value_or(""), "\n")) {
+        const std::string name(trim(before(line, ":")));
+        const long long type = contains(line, ":") ? machine.number("/sys/class/net/" + name + "/type", 0) : 0;
+        if ((type == ARPHRD_ETHER || type == ARPHRD_INFINIBAND) && host.network_cards.size() < most_interfaces) {
+            host.network_cards.push_back(name);
+        }
+    }
+    // The fourth column is the scope.
+    host.has_global_ipv6 = any_in(split(machine.read("/proc/net/if_inet6").value_or(""), "\n"), [](const auto &line) {
+        const Strings columns = split(line, " ");
+        return columns.size() > 3 && columns[3] == "00";
+    });
+    // Not by the resolver, which waits long on a host that has lost its network.
+    for (const std::string &line : split(machine.read("/etc/hosts", size_t{4} << 20U).value_or(""), "\n")) {
+        const Strings words = split(before(line, "#"), " \t\r");
+        if (has(words, host.name) && contains(words[0], ".") && !starts_with(words[0], "127.")) {
+            host.listed_address = words[0];
         }
     }
 }

@@ -33,6 +33,9 @@ void probe_launcher_user(const Machine &machine, Facts &facts);
 void probe_host(const Machine &machine, Facts &facts);
 void probe_rdma(const Machine &machine, Facts &facts);
 void probe_ancestors(const Machine &machine, Facts &facts);
+// Costly, and only for `ompi_doctor check`: a card's error counters are fetched from its firmware.
+void probe_port_errors(const Machine &machine, Facts &facts);
+void probe_network_cards(const Machine &machine, Facts &facts);
 // Costly, and may block on shared storage: files that would not load, and copies of missing libraries.
 void probe_files(const Machine &machine, Facts &facts);
 

@@ -24,6 +24,12 @@ std::string driver_name(const Machine &machine, const RdmaDevice &device)
 void read_port_details(const Machine &machine, const std::string &folder, RdmaPort &port)
 {
     port.physical_state = between(machine.value(folder + "phys_state"), ": ", "");
+    // Such as "2.5 Gb/sec (1X SDR)". strtod would follow the program's locale.
+    const std::string rate = machine.value(folder + "rate");
+    const std::string gigabits = before(rate, " ");
+    port.megabits_per_second = static_cast<int>(to_number(before(gigabits, ".")).value_or(0) % 1000000 * 1000 +
+                                                to_number(between(gigabits, ".", "").substr(0, 1)).value_or(0) * 100);
+    port.lanes = static_cast<int>(to_number(between(rate, "(", "X")).value_or(0));
     for (int index = 0; index < most_gids; index++) {
         const std::string gid = machine.value(folder + "gids/" + std::to_string(index));
         // An unused entry is all zeros; on InfiniBand it keeps the subnet prefix.
@@ -86,6 +92,22 @@ void probe_rdma_ports(const Machine &machine, Facts &facts)
     // Slingshot cards are no RDMA devices to the kernel.
     for (const std::string &name : machine.list("/sys/class/cxi", most_devices)) {
         add_unique(facts.host.device_nodes, name);
+    }
+}
+
+void probe_port_errors(const Machine &machine, Facts &facts)
+{
+    for (RdmaDevice &device : facts.host.rdma) {
+        for (RdmaPort &port : device.ports) {
+            port.errors.clear();
+            for (const char *name : {"symbol_error", "link_error_recovery", "link_downed", "port_rcv_errors",
+                                     "local_link_integrity_errors", "port_xmit_discards"}) {
+                const long long count = machine.number(port_folder(device, port.number) + "counters/" + name, 0);
+                if (count > 0) {
+                    port.errors.push_back({name, count});
+                }
+            }
+        }
     }
 }
 

@@ -16,6 +16,9 @@ struct Finding {
     std::vector<Fix> fixes;
     bool job_wide = false;   // follows from the set-up alone, so every host that is set up alike has it
     bool names_cause = true; // false if it only tells what was seen
+    // The hosts to blame, if they are not `hosts`. Empty for a fault that the job would have on any host.
+    std::optional<Strings> at_fault;
+    Strings site_advice; // the site's own lines, its note last
 };
 
 using Findings = std::vector<Finding>;

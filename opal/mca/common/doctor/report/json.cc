@@ -19,6 +19,10 @@ Finding finding_from_json(const Json &json)
     finding.headline = json.value("headline", "");
     finding.ranks = json.value("ranks", "");
     finding.hosts = json.value("hosts", Strings{});
+    if (json.contains("at_fault")) {
+        finding.at_fault = json["at_fault"].get<Strings>();
+    }
+    finding.site_advice = json.value("site_advice", Strings{});
     finding.evidence = json.value("evidence", Strings{});
     for (const Json &fix : json.value("fixes", Json::array())) {
         finding.fixes.push_back({fix.value("text", ""), fix.value("set", Dictionary{}), fix.value("unset", Strings{}),
@@ -43,6 +47,12 @@ Json findings_to_json(const Findings &findings)
         }
         json["ranks"] = finding.ranks;
         json["hosts"] = finding.hosts;
+        if (finding.at_fault) {
+            json["at_fault"] = *finding.at_fault;
+        }
+        if (!finding.site_advice.empty()) {
+            json["site_advice"] = finding.site_advice;
+        }
         json["evidence"] = finding.evidence;
         json["fixes"] = Json::array();
         for (const Fix &fix : finding.fixes) {

@@ -19,6 +19,7 @@ private:
         Finding first;
         RankSet ranks;
         std::set<std::string> hosts;
+        std::set<std::string> at_fault;
     };
 
     std::map<std::string, size_t> index_;

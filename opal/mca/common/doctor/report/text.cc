@@ -68,7 +68,7 @@ std::string wrap(std::string_view lead, std::string_view text)
     return result + "\n";
 }
 
-std::string render_finding(const Finding &finding, const std::string &site_note)
+std::string render_finding(const Finding &finding)
 {
     std::string text(dashes);
     text += std::string("Open MPI doctor: ") + name_of(finding.severity) + " [" + printable(finding.code) + "]\n";
@@ -81,8 +81,10 @@ std::string render_finding(const Finding &finding, const std::string &site_note)
         text += render_fix(&fix == finding.fixes.data() ? "  Fix:      " : "  Or:       ", fix);
     }
     text += "  More:     ompi_doctor explain " + printable(finding.code) + "\n";
-    if (finding.severity == Severity::error && !site_note.empty()) {
-        text += "  Site:     " + printable(shorten(site_note, 400)) + "\n";
+    // Not wrapped, since a line may be meant for pasting.
+    for (const std::string &line : finding.site_advice) {
+        const char *lead = &line == finding.site_advice.data() ? "  Site:     " : indent;
+        text += (line.empty() ? "" : lead + printable(line)) + "\n";
     }
     return text.append(dashes);
 }

@@ -12,8 +12,8 @@ constexpr std::string_view dashes = "-------------------------------------------
 // Breaks text into lines as wide as the dashes. The first starts with `lead`, the others with as many blanks.
 std::string wrap(std::string_view lead, std::string_view text);
 
-// A whole message, between its lines of dashes. The site's note follows errors only.
-std::string render_finding(const Finding &finding, const std::string &site_note = "");
+// A whole message, between its lines of dashes.
+std::string render_finding(const Finding &finding);
 // Every candidate with its fate, priority, time and reason.
 std::string render_selection(const Facts &facts);
 // One line, for syslog.

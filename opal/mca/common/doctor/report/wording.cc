@@ -156,6 +156,10 @@ Finding put_into_words(const Diagnosis &diagnosis, const Facts &facts)
     finding.headline = fill(topic, {diagnosis.headline_key, headline_words(diagnosis.words)}, diagnosis.words);
     finding.hosts = diagnosis.hosts.empty() ? Strings{facts.host.name} : diagnosis.hosts;
     finding.ranks = diagnosis.ranks.value_or(facts.job.ranks);
+    finding.at_fault = diagnosis.at_fault;
+    if (!finding.at_fault && topic.family == "settings" && diagnosis.cites_only_users_settings.value_or(false)) {
+        finding.at_fault.emplace();
+    }
     finding.names_cause = diagnosis.depth > Depth::unknown;
     for (const Phrase &phrase : diagnosis.evidences) {
         if (finding.evidence.size() < most_evidence) {

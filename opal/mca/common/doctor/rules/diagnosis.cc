@@ -1,5 +1,7 @@
 #include "rules/diagnosis.h"
 
+#include "rules/rule.h"
+
 namespace doctor {
 
 Word Word::phrase(const char *key, const std::string &phrase_key)
@@ -84,11 +86,18 @@ Diagnosis &Diagnosis::quote(const Quote &said)
                              {"text", shorten(said.line->text, 240)}});
 }
 
+Diagnosis &Diagnosis::blame(const Strings &culprits)
+{
+    at_fault = culprits;
+    return *this;
+}
+
 Diagnosis &Diagnosis::cite(const Setting *setting)
 {
     if (setting == nullptr) {
         return *this;
     }
+    cites_only_users_settings = cites_only_users_settings.value_or(true) && rules::is_users_own(setting);
     const char *const keys[] = {"set-in-environment", "set-on-command-line", "set-in-file", "set-in-file"};
     const std::string value = shorten(setting->value, 160);
     const bool plain = !value.empty() && !contains(value, " ") && printable(value) == value;

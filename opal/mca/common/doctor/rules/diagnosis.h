@@ -71,6 +71,8 @@ struct Diagnosis {
     // Narrows what causes.cc lets it explain to the diagnoses with this subject. May be repeated.
     Diagnosis &affects(const std::string &other_subject);
     Diagnosis &job_wide();
+    // For a fault that lies elsewhere than on the hosts where it shows. Empty if no host is to blame.
+    Diagnosis &blame(const Strings &culprits);
 
     Diagnosis &evidence(const std::string &key, const Words &own = {});
     // These three add nothing when given nothing.
@@ -93,6 +95,8 @@ struct Diagnosis {
     bool is_job_wide = false;
     std::optional<std::string> ranks; // if not those that the facts stand for
     Strings hosts;
+    std::optional<Strings> at_fault;
+    std::optional<bool> cites_only_users_settings; // nothing if it cites none
 };
 
 struct Diagnoses {

@@ -169,6 +169,31 @@ Strings fold_hosts(Strings hosts)
     return folded;
 }
 
+Strings unfold_hosts(const Strings &folded, size_t most)
+{
+    Strings hosts;
+    for (const std::string &name : folded) {
+        if (name.empty() || contains(name, " ") || hosts.size() == most) {
+            continue;
+        }
+        if (!contains(name, "[")) {
+            hosts.push_back(name);
+        }
+        for (const std::string &range : split(between(name, "[", "]"), ",")) {
+            const std::string numeral = before(range, "-");
+            const auto first = to_number(numeral);
+            const auto last = contains(range, "-") ? to_number(between(range, "-", "")) : first;
+            if (!first || !last || *last > highest_rank) {
+                continue;
+            }
+            for (long long number = *first; number <= *last && hosts.size() < most; number++) {
+                hosts.push_back(before(name, "[") + padded(number, numeral.size()) + between(name, "]", ""));
+            }
+        }
+    }
+    return hosts;
+}
+
 std::string describe_place(const std::string &ranks, const Strings &hosts)
 {
     Strings names = fold_hosts(hosts);

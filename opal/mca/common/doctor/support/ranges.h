@@ -31,6 +31,9 @@ private:
 // Folds numbered names, as Slurm does: {"n1", "n2", "login"} gives {"login", "n[1-2]"}.
 Strings fold_hosts(Strings hosts);
 
+// The reverse, for at most that many hosts. Leaves out what is no name, such as "3 more hosts".
+Strings unfold_hosts(const Strings &folded, size_t most);
+
 // "ranks 0-1 on node1"
 std::string describe_place(const std::string &ranks, const Strings &hosts);
 

@@ -88,6 +88,9 @@ static void judge_list(const Facts &facts, const Setting &setting, Diagnoses &ou
 
     const bool drops_a_network =
         meant.empty() && exists_elsewhere(unknown[0]) && is_one_of(framework, {"pml", "mtl", "btl"});
+    if (drops_a_network) {
+        d.blame({facts.host.name}); // the name is sound, and other hosts may have the component
+    }
     if (drops_a_network && framework == "btl") {
         mended = mended.with("self").with(shm_btl_name(facts));
         mended = spans_hosts(facts) ? mended.with("tcp") : mended;

@@ -19,7 +19,7 @@ void address_unroutable(const Facts &facts, Diagnoses &out)
         return;
     }
     Diagnosis &d = out.add(Severity::error, "tcp").with({{"there", join(peer->hosts)}, {"here", facts.host.name}});
-    cite_connection(d, *connection);
+    cite_connection(d.blame(peer->hosts), *connection);
     d.evidence(near != nullptr ? "bridge" : "no-subnet", {{"bridge", near != nullptr ? near->name : ""}});
     fix_by_interface(d, facts, *other);
 }

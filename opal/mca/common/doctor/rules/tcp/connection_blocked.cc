@@ -19,6 +19,7 @@ void connection_blocked(const Facts &facts, Diagnoses &out)
         any_in(peer->interfaces, [&](const Interface &theirs) { return theirs.address == connection->address; });
     Diagnosis &d = out.add(Severity::error, "tcp").at_depth(Depth::symptom);
     d.with({{"there", is_exact ? join(peer->hosts) : "another host of the job"}, {"here", facts.host.name}});
+    d.blame(is_exact ? peer->hosts : Strings{});
     cite_connection(d, *connection);
     d.evidence("not-busy").fix("open").admin();
     if (const Interface *other = common_interface(facts, connection->address)) {

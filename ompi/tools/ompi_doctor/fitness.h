@@ -1,0 +1,19 @@
+// Whether the hosts that `ompi_doctor check` examined are fit for jobs, by themselves and against a baseline.
+#pragma once
+
+#include "summary/summary.h"
+
+namespace doctor {
+
+// A saved `check --json`, or any report, with its hosts and links in facts.baseline. Throws std::runtime_error.
+Report read_baseline(const std::string &path);
+
+// Adds the rules' findings on the reports' hosts and the summary's links.
+void judge_fitness(const std::vector<Report> &reports, const std::optional<Report> &baseline, Summary &summary);
+// Adds the lines on the baseline and on the site's advice, and that advice to the findings.
+void add_site_checks(const std::vector<Report> &reports, const std::optional<Report> &baseline, Summary &summary);
+
+// One line that starts with "fit:", "warning:" or "unfit:". The last means that jobs cannot work there.
+std::string render_brief(const Summary &summary);
+
+} // namespace doctor

@@ -1,0 +1,26 @@
+// The parts of a page with no script and nothing to fetch. They are the only way by which text gets onto one.
+#pragma once
+
+#include "summary/summary.h"
+
+namespace doctor::page {
+
+// Pairs of a name and a value, such as the date. An empty value is left out.
+using About = std::vector<std::pair<std::string, std::string>>;
+
+std::string whole(const std::string &heading, const std::string &title, const About &about, const std::string &body);
+
+std::string element(const std::string &tag, const std::string &text, const Dictionary &attributes = {});
+// Sentences, in which what stands between backticks is code.
+std::string prose(const std::string &text);
+std::string table(const std::string &rows, const std::string &kind = "plain");
+std::string table(const Table &table);
+// Empty if there is none.
+std::string site_advice(const Strings &lines);
+// The style of a heat map's cell, for a heat from 0 to 1.
+std::string heat_style(double heat);
+
+// Replaces only another page. Throws std::runtime_error.
+void save(const std::string &path, const std::string &page);
+
+} // namespace doctor::page
