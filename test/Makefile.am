@@ -13,6 +13,7 @@ check_PROGRAMS = \
     unit/patches \
     unit/rdma \
     unit/save \
+    unit/site \
     unit/tool
 TESTS = $(check_PROGRAMS) layers.sh
 endif
@@ -26,6 +27,7 @@ unit_parsers_SOURCES = unit/parsers.cc fuzz/properties.cc fuzz/properties.h
 unit_patches_CXXFLAGS = $(AM_CXXFLAGS) -fPIE
 unit_patches_LDFLAGS = -pie -Wl,-z,relro
 unit_patches_LDADD = $(top_builddir)/ompi/mca/common/doctor/libdoctor_common.la $(CMOCKA_LIBS)
+unit_site_LDADD = $(unit_tool_LDADD)
 unit_tool_LDADD = $(top_builddir)/ompi/tools/ompi_doctor/libdoctor_tool.a $(LDADD)
 
 EXTRA_PROGRAMS = bench/scale
@@ -34,4 +36,4 @@ bench-scale: bench/scale
 	bench/scale
 .PHONY: bench-scale
 
-EXTRA_DIST = bench/cost.sh bench/init.c bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab layers.sh lint.sh machines reports slow unit/simulated_job.h unit/unit.h
+EXTRA_DIST = bench/cost.sh bench/history.sh bench/init.c bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab layers.sh lint.sh machines reports slow unit/simulated_job.h unit/unit.h

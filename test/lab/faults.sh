@@ -107,3 +107,16 @@ preload_empty() {
     cc -shared -o "$1" -x c /dev/null
     in_each_rank "export LD_PRELOAD=$W/$1"
 }
+
+# placeholder_card HOST: its /sys gets an InfiniBand card with one active port, and one that was never cabled. The
+# ports' files are in $W/card.HOST. Only the doctor reads them: no library takes them for a card.
+placeholder_card() {
+    local class=$W/class.$1 ports=$W/class.$1/infiniband/mlx5_0/ports
+    mkdir -p "$class/net" "$ports"/{1,2}/counters
+    ln -s "$ports" "card.$1"
+    echo InfiniBand | tee "$ports/1/link_layer" >"$ports/2/link_layer"
+    echo '4: ACTIVE' >"$ports/1/state"
+    echo '100 Gb/sec (4X EDR)' >"$ports/1/rate"
+    echo '1: DOWN' >"$ports/2/state"
+    on "$1" sh -c "mount --bind /sys/class/net $class/net && mount --rbind $class /sys/class"
+}

@@ -2,9 +2,9 @@
 # A Slurm cluster inside the scenario's namespaces. It reads no Slurm or munge file of the machine,
 # and its daemons end with the scenario.
 
-# slurm_up [NODES]: for more than one, call `hosts` first. $SLURMD_MEMLOCK, in KiB, becomes the node daemons' soft and
-# hard limit.
-slurm_up() {
+# slurm_start [NODES]: for more than one, call `hosts` first. $SLURMD_MEMLOCK, in KiB, becomes the node daemons' soft and
+# hard limit, and $SLURM_LINES are added to slurm.conf.
+slurm_start() {
     local folder=$W/slurm nodes=${1:-1} n
     mkdir -p "$folder/state"
     export SLURM_CONF=$folder/slurm.conf
@@ -26,6 +26,7 @@ MessageTimeout=60
 MailProg=/bin/true
 NodeName=node[1-$nodes] CPUs=8
 PartitionName=all Nodes=ALL Default=YES
+${SLURM_LINES:-}
 END
     # No cgroup is used, but slurmd wants to be told so, and 22.05 has no word for that.
     local cgroups=disabled
@@ -41,7 +42,12 @@ END
         mkdir -p "$folder/spool.node$n" "$W/tmp.node$n"
         (ulimit -l "${SLURMD_MEMLOCK:-hard}" && on "node$n" slurmd -D) >"$folder/slurmd.node$n.log" 2>&1 &
     done
-    local slurmd=$! deadline=$((SECONDS + LIMIT))
+}
+
+# slurm_up [NODES]: the same, and waits until all nodes are idle.
+slurm_up() {
+    slurm_start "$@"
+    local folder=$W/slurm slurmd=$! deadline=$((SECONDS + LIMIT))
     until [ "$(sinfo -h -o %t 2>/dev/null)" = idle ]; do
         { [ $SECONDS -lt $deadline ] && kill -0 $slurmd; } || die "Slurm does not start: $(tail -n 4 "$folder"/*.log)"
         sleep 0.2

@@ -2,6 +2,7 @@
 
 #include "differences.h"
 #include "facts/queries.h"
+#include "probes/settings.h"
 #include "report/diagnose.h"
 #include "report/wording.h"
 #include "saved_reports.h"
@@ -81,7 +82,7 @@ void add_baseline_check(const std::vector<Report> &reports, const Report &baseli
 void add_advice_check(Summary &summary)
 {
     const std::string path = variable_value(summary.facts, "pml_doctor_site_advice");
-    const SiteAdvice advice = read_site_advice(path);
+    const SiteAdvice advice = parse_site_advice(read_advice_file(path));
     add_site_advice(advice, std::string(trim(variable_value(summary.facts, "pml_doctor_site_note"))), summary.findings);
     // Jobs run whatever the file holds, so its flaws fail no line.
     if (!advice.error.empty()) {

@@ -4,6 +4,7 @@
 #include "launch_failure.h"
 #include "launch_line.h"
 #include "probes/machine.h"
+#include "probes/settings.h"
 #include "process.h"
 #include "report/advice.h"
 #include "report/receipt.h"
@@ -55,7 +56,7 @@ std::string why_not_loaded(const Strings &line, const Facts &facts, const Instal
 void deliver(Report report)
 {
     const Facts &facts = report.facts;
-    add_site_advice(read_site_advice(variable_value(facts, "pml_doctor_site_advice")),
+    add_site_advice(parse_site_advice(read_advice_file(variable_value(facts, "pml_doctor_site_advice"))),
                     variable_value(facts, "pml_doctor_site_note"), report.findings);
     for (const Finding &finding :
          variable_value(facts, "pml_doctor_report") == "never" ? Findings{} : report.findings) {

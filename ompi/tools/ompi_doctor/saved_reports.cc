@@ -2,6 +2,7 @@
 
 #include "facts/queries.h"
 #include "probes/machine.h"
+#include "probes/settings.h"
 #include "report/diagnose.h"
 #include "report/topics.h"
 #include "terminal.h"
@@ -100,7 +101,7 @@ Report read_report(const std::string &path)
 
 SiteAdvice own_site_advice()
 {
-    SiteAdvice advice = read_site_advice(own_variable("pml_doctor_site_advice"));
+    SiteAdvice advice = parse_site_advice(read_advice_file(own_variable("pml_doctor_site_advice")));
     if (!advice.error.empty()) {
         complain(advice.error);
         return {};

@@ -115,9 +115,10 @@ void gather_site_advice(Utterance &utterance, Findings &findings)
         return;
     }
     const auto advice = std::make_shared<SiteAdvice>();
-    const bool was_read = options.site_advice.empty() ||
-                          utterance.look(schedule::advice_read,
-                                         [advice, path = options.site_advice] { *advice = read_site_advice(path); });
+    const bool was_read =
+        options.site_advice.empty() || utterance.look(schedule::advice_read, [advice, path = options.site_advice] {
+            *advice = parse_site_advice(read_advice_file(path));
+        });
     add_site_advice(was_read ? *advice : SiteAdvice{}, options.site_note, findings);
 }
 

@@ -37,6 +37,13 @@ struct FlawedLine {
     std::string value;
 };
 
+// The file that pml_doctor_site_advice names.
+struct AdviceFile {
+    std::string path;
+    std::string text;
+    std::string error;
+};
+
 // A component list such as "self,tcp" or "^openib", read as Open MPI reads it. UCX_TLS has the same form.
 struct NameList {
     bool excludes = false;

@@ -2,6 +2,8 @@
 
 #include "facts/queries.h"
 
+#include <cerrno>
+
 namespace doctor {
 namespace {
 
@@ -108,6 +110,27 @@ void trace_to_launcher_files(const Machine &machine, Facts &facts)
             }
         }
     }
+}
+
+AdviceFile read_advice_file(const std::string &value)
+{
+    const Machine machine;
+    AdviceFile file{value.empty() || machine.status(value) ? value : tidy_value(value), "", ""};
+    if (file.path.empty()) {
+        return file;
+    }
+    // Reading a terminal or a pipe would take the program's input.
+    const auto status = machine.status(file.path);
+    if (status && !S_ISREG(status->st_mode)) {
+        file.error = "it is not a file";
+    } else if (status && static_cast<size_t>(status->st_size) > settings_file_limit) {
+        file.error = "it is larger than the limit of 1 MiB";
+    } else if (const auto text = machine.read(file.path, settings_file_limit)) {
+        file.text = *text;
+    } else {
+        file.error = error_text(errno);
+    }
+    return file;
 }
 
 void match_registry(const Views &registered, Facts &facts)

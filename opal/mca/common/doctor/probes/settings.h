@@ -22,6 +22,9 @@ void probe_settings(const Machine &machine, const char *const *environment, cons
 // Finds the file and line of settings that the launcher read from a file and passed on as variables.
 void trace_to_launcher_files(const Machine &machine, Facts &facts);
 
+// Takes the variable's value as it stands. An empty one gives an empty file.
+AdviceFile read_advice_file(const std::string &value);
+
 // Marks the MCA settings that are not among the registered names, and finds what they resemble.
 void match_registry(const Views &registered, Facts &facts);
 

@@ -1,9 +1,6 @@
 #include "report/advice.h"
 
-#include "probes/machine.h"
 #include "report/topics.h"
-
-#include <cerrno>
 
 namespace doctor {
 namespace {
@@ -48,11 +45,12 @@ Strings tidy_lines(std::string_view text)
 
 } // namespace
 
-SiteAdvice parse_site_advice(std::string_view text)
+SiteAdvice parse_site_advice(const AdviceFile &file)
 {
     SiteAdvice advice;
-    if (text.find('\0') != std::string_view::npos) {
-        advice.error = "it is UTF-16 or no text at all; save it as UTF-8";
+    if (!file.error.empty() || file.text.find('\0') != std::string::npos) {
+        advice.error = "The site's advice in " + shorten(file.path, 200) + " cannot be read: " +
+                       (file.error.empty() ? "it is UTF-16 or no text at all; save it as UTF-8" : file.error) + ".";
         return advice;
     }
     Strings unshown;
@@ -63,7 +61,7 @@ SiteAdvice parse_site_advice(std::string_view text)
             advice.flaws.push_back("line " + std::to_string(number) + ": " + describe());
         }
     };
-    for (const std::string &line : tidy_lines(text)) {
+    for (const std::string &line : tidy_lines(file.text)) {
         number++;
         const std::string content = line.substr(0, line.find_last_not_of(' ') + 1);
         if (const auto name = topic_name(line)) {
@@ -88,31 +86,6 @@ SiteAdvice parse_site_advice(std::string_view text)
         if (!lines.empty() && lines.back().empty()) {
             lines.pop_back();
         }
-    }
-    return advice;
-}
-
-SiteAdvice read_site_advice(std::string_view path)
-{
-    const Machine machine;
-    const std::string file = machine.status(std::string(path)) ? std::string(path) : tidy_value(path);
-    SiteAdvice advice;
-    if (file.empty()) {
-        return advice;
-    }
-    // Reading a terminal or a pipe would take the program's input.
-    const auto status = machine.status(file);
-    const bool is_file = status && S_ISREG(status->st_mode);
-    const auto text = is_file ? machine.read(file, site_advice_limit + 1) : std::nullopt;
-    if (!text) {
-        advice.error = status && !is_file ? "it is not a file" : error_text(errno);
-    } else if (text->size() > site_advice_limit) {
-        advice.error = "it is larger than the limit of 1 MiB";
-    } else {
-        advice = parse_site_advice(*text);
-    }
-    if (!advice.error.empty()) {
-        advice.error = "The site's advice in " + shorten(file, 200) + " cannot be read: " + advice.error + ".";
     }
     return advice;
 }

@@ -5,8 +5,6 @@
 
 namespace doctor {
 
-constexpr size_t site_advice_limit = size_t{1} << 20U;
-
 struct SiteAdvice {
     std::map<std::string, Strings> topics; // by code
     std::string error;                     // why none of the file could be used
@@ -14,9 +12,7 @@ struct SiteAdvice {
 };
 
 // The format is show_help's: "[code]" starts a topic, and a line that starts with # is a comment.
-SiteAdvice parse_site_advice(std::string_view text);
-// Takes the variable's value as it stands. An empty one gives no advice.
-SiteAdvice read_site_advice(std::string_view path);
+SiteAdvice parse_site_advice(const AdviceFile &file);
 
 // The note follows errors only. A finding for which there is nothing keeps what it had.
 void add_site_advice(const SiteAdvice &advice, const std::string &note, Findings &findings);
