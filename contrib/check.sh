@@ -1,6 +1,6 @@
 #!/bin/bash
 # check.sh [--both-series] [PART...]: installs what the tests need, and runs them with this system's Open MPI.
-# Parts: lint, unit, lab, sweep, conda and install (default: all). conda needs a build for Open MPI 5.0. --both-series,
+# Parts: lint, unit, lab, sweep, site, conda, install (default: all). conda needs a build for Open MPI 5.0. --both-series,
 # on Debian 12, also runs unit, lab, sweep and conda with 5.0 in a Debian 13 root. docs/testing.md has the details.
 set -euo pipefail
 top=$(cd "$(dirname "$0")/.." && pwd)
@@ -11,7 +11,7 @@ top=$(cd "$(dirname "$0")/.." && pwd)
 TEST_PACKAGES=(libcmocka-dev gfortran python3-mpi4py iproute2 nftables jq strace mount procps util-linux hostname file
     openssh-client ccache binutils bsdutils slurmctld slurmd slurm-client munge libunwind-dev valgrind)
 HOST_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git patchelf environment-modules debian-archive-keyring
-    mmdebstrap dpkg-dev ca-certificates curl bzip2 xz-utils)
+    mmdebstrap dpkg-dev ca-certificates curl bzip2 xz-utils chromium fonts-dejavu-core prometheus systemd)
 cache=${DOCTOR_CACHE:-/var/cache/ompi-doctor}
 export LAB_CACHE=$cache/lab CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$top CCACHE_NOHASHDIR=1
 
@@ -20,15 +20,15 @@ for word; do
     case $word in
     --both-series) both=yes ;;
     --inside-root) inside=yes ;;
-    lint | unit | lab | sweep | conda | install) parts+=("$word") ;;
+    lint | unit | lab | sweep | site | conda | install) parts+=("$word") ;;
     *) sed -n '2,4s/^# //p' "$0" >&2 && exit 2 ;;
     esac
 done
 if [ ${#parts[@]} = 0 ] && command -v micromamba >/dev/null; then
-    parts=(lint unit lab sweep conda install)
+    parts=(lint unit lab sweep site conda install)
 elif [ ${#parts[@]} = 0 ]; then
     echo "Leaving out the parts 'conda' and 'install', which need micromamba on PATH; Debian does not package it."
-    parts=(lint unit lab sweep)
+    parts=(lint unit lab sweep site)
 fi
 wants() { [[ " ${parts[*]} " == *" $1 "* ]]; }
 
@@ -75,6 +75,7 @@ this_series() {
     elif wants conda && [ $both = no ]; then
         echo "Leaving out the part 'conda', which needs a build for Open MPI 5.0: add --both-series."
     fi
+    [ $inside = yes ] || part site "${with_this_build[@]}" "$top/test/lab/site-guide.sh"
     [ $inside = yes ] || part lint "$top/test/lint.sh" "$folder"
     [ $inside = yes ] || part install "$top/test/install/run.sh"
 }
