@@ -4,6 +4,7 @@
 #include "facts/queries.h"
 #include "probes/settings.h"
 #include "report/diagnose.h"
+#include "report/topics.h"
 #include "report/wording.h"
 #include "saved_reports.h"
 
