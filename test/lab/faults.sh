@@ -59,7 +59,7 @@ placeholder_device() {
         mount --bind /dev/$entry dev/$entry
     done
     ln -s /proc/self/fd dev/fd
-    touch "dev/$1"
+    install -D /dev/null "dev/$1"
     mount --rbind dev /dev
 }
 
@@ -109,10 +109,11 @@ preload_empty() {
 }
 
 # placeholder_card HOST: its /sys gets an InfiniBand card with one active port, and one that was never cabled. The
-# ports' files are in $W/card.HOST. Only the doctor reads them: no library takes them for a card.
+# ports' files are in $W/card.HOST. Call `placeholder_device infiniband/uverbs0` before `hosts`, and this after it.
 placeholder_card() {
     local class=$W/class.$1 ports=$W/class.$1/infiniband/mlx5_0/ports
-    mkdir -p "$class/net" "$ports"/{1,2}/counters
+    mkdir -p "$class/net" "$class/infiniband_verbs/uverbs0" "$ports"/{1,2}/counters
+    echo mlx5_0 >"$class/infiniband_verbs/uverbs0/ibdev"
     ln -s "$ports" "card.$1"
     echo InfiniBand | tee "$ports/1/link_layer" >"$ports/2/link_layer"
     echo '4: ACTIVE' >"$ports/1/state"

@@ -24,7 +24,7 @@ hosts 3
 slurm_up 3
 
 awk '/^```$/ { inside = 0 } inside { print } /^```sh$/ { inside = 1 }' "$LAB/../../docs/site.md" |
-    sed 's| /var/| /opt/var/|g; s|=/var/|=/opt/var/|' >guide
+    sed -E 's|([ =<])/var/|\1/opt/var/|g' >guide
 # Status 1 of `check` or `diff` may be a link that this machine's load has slowed.
 sed -i -E 's/^ompi_doctor (check .* -- srun|diff) .*/& || [ $? = 1 ]/' guide
 attempt env -u OMPI_MCA_opal_mca_base_component_path bash -ex guide

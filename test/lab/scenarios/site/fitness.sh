@@ -3,6 +3,7 @@
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 
+placeholder_device infiniband/uverbs0
 hosts 3
 placeholder_card node1
 placeholder_card node3

@@ -33,7 +33,7 @@ for words in 'Run <code>fw-open &lt;node&gt;</code>' 'Ask the help desk' "<dd>${
     grep -qF "$words" page.html || die "the page lacks '$words'"
 done
 
-echo '{"schema": 1, "fac' >site/bob/cut.json
+printf '{"schema": 1, "fac' >site/bob/cut.json
 echo 'never read' >site/bob/20200101T000000Z-1-node1-1.json
 attempt ompi_doctor history --since 2d site
 expect_status 0

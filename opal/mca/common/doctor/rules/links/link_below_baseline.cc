@@ -1,6 +1,8 @@
 // Some of the probe job's links, or all, are far slower than they were in the baseline.
 #include "rules/links/outliers.h"
 
+#include <utility>
+
 namespace doctor::rules {
 
 void link_below_baseline(const Facts &facts, Diagnoses &out)
@@ -9,9 +11,14 @@ void link_below_baseline(const Facts &facts, Diagnoses &out)
         return;
     }
     const EarlierLinks earlier(facts.baseline.links);
-    const Outliers slow = find_outliers(facts.links, [&](const Link &link) { return earlier.is_slower(link); });
+    Outliers slow = find_outliers(facts.links, [&](const Link &link) { return earlier.is_slower(link); });
     if (slow.links.empty()) {
         return;
+    }
+    if (slow.everywhere) {
+        for (const Link &link : std::exchange(slow.others, {})) {
+            slow.hosts.insert(slow.hosts.end(), {link.from, link.to});
+        }
     }
     Diagnosis &d = name_outliers(out.add(Severity::warning, "slower links"), facts, slow);
     d.with({{"file", facts.baseline.file}}).fix("inspect").admin();
@@ -22,12 +29,6 @@ void link_below_baseline(const Facts &facts, Diagnoses &out)
                                {"bandwidth", bandwidth_text(link)},
                                {"latency_before", latency_text(earlier.figures_for(link))},
                                {"bandwidth_before", bandwidth_text(earlier.figures_for(link))}});
-    }
-    if (slow.everywhere) {
-        for (const Link &link : slow.links) {
-            add_unique(d.hosts, link.from);
-            add_unique(d.hosts, link.to);
-        }
     }
 }
 
