@@ -261,7 +261,9 @@ int check_this_host_in_time(ProbeOptions options, const std::string &baseline_pa
 
 int run_check(const Strings &line, const ProbeOptions &options, const std::string &baseline_path, const Output &output)
 {
-    // slurmd starts its health check with no PATH. Red Hat keeps Open MPI in the last of these.
+    // slurmd starts its health check with no HOME, without which Open MPI 5.0 does not start, and with no PATH.
+    // Red Hat keeps Open MPI in the last of these folders.
+    setenv("HOME", "/", 0);
     if (getenv("PATH") == nullptr) {
         const std::string own_folder = dir_name(Machine().link("/proc/self/exe"));
         setenv("PATH", (own_folder + ":/usr/local/bin:/usr/bin:/bin:/usr/lib64/openmpi/bin").c_str(), 1);

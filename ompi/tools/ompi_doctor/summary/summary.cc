@@ -42,6 +42,9 @@ void SummaryBuilder::add(const Facts &facts, const Findings &findings, const std
         merger_.add(finding);
         if (finding.severity == Severity::error) {
             errors.emplace(finding);
+            if (finding.at_fault && finding.at_fault->empty()) {
+                failed_by_own_settings_.emplace(facts.job.id, facts.host.name);
+            }
         }
     }
     if (gravity(findings) > gravity_) {
@@ -98,8 +101,9 @@ void SummaryBuilder::add_groups(const Members &members, const Faults &faults, Su
         }
         const auto &culprits = faults.at(place.first);
         const auto own = culprits.find(place.second);
+        const bool is_victim = !culprits.empty() && failed_by_own_settings_.count(place) == 0;
         Part &part = own != culprits.end() ? parts[{own->second, bystander}]
-                                           : parts[{{}, culprits.empty() ? bystander : victim}];
+                                           : parts[{{}, is_victim ? victim : bystander}];
         part.hosts.insert(place.second);
         part.ranks.add(ranks);
         part.jobs.insert(place.first);

@@ -67,6 +67,7 @@ private:
     std::map<std::string, Members> groups_;
     std::set<std::string> hosts_;
     std::set<JobAndHost> failed_late_; // after MPI_Init
+    std::set<JobAndHost> failed_by_own_settings_;
     std::map<std::string, std::set<Complaint>> errors_by_job_;
     std::set<std::string> programs_;
     std::set<std::string> times_; // the first and the last
