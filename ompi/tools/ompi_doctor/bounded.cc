@@ -31,7 +31,9 @@ enum Kind : char { step = 's', text = 't', error = 'e', done = 'd' };
     const int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(nothing, STDOUT_FILENO);
     dup2(nothing, STDERR_FILENO);
-    const auto send = [&](Kind kind, const std::string &words) { write_all(pipe, static_cast<char>(kind) + words + '\0'); };
+    const auto send = [&](Kind kind, const std::string &words) {
+        write_all(pipe, static_cast<char>(kind) + words + '\0');
+    };
     try {
         for (const std::string &result : work([&](const std::string &words) { send(step, words); })) {
             send(text, result);

@@ -102,8 +102,8 @@ void SummaryBuilder::add_groups(const Members &members, const Faults &faults, Su
         const auto &culprits = faults.at(place.first);
         const auto own = culprits.find(place.second);
         const bool is_victim = !culprits.empty() && failed_by_own_settings_.count(place) == 0;
-        Part &part = own != culprits.end() ? parts[{own->second, bystander}]
-                                           : parts[{{}, is_victim ? victim : bystander}];
+        Part &part =
+            own != culprits.end() ? parts[{own->second, bystander}] : parts[{{}, is_victim ? victim : bystander}];
         part.hosts.insert(place.second);
         part.ranks.add(ranks);
         part.jobs.insert(place.first);
