@@ -38,7 +38,7 @@ void read_options(Journal &journal, Allowance &allowance)
                std::string(trim(text_of(variables.site_note))),
                text_of(variables.site_advice)};
     for (const std::string &code : options.ignore) {
-        if (raw_phrase(code, "title").empty()) {
+        if (!is_code(code)) {
             say_bad_value("pml_doctor_ignore", code, "the codes that `ompi_doctor explain` lists", allowance);
         }
     }
@@ -166,7 +166,7 @@ void gather_first_facts(Journal &journal, Allowance &allowance)
     probe_launcher(environ, facts);
     probe_limits(facts);
     look_at_files(journal, allowance);
-    probe_loaded_libraries(facts);
+    probe_new_libraries(facts, journal.next_library);
     read_options(journal, allowance);
     name_places(journal, "");
 }

@@ -13,6 +13,7 @@ void Journal::clear()
     activity = {};
     registered_names.clear();
     next_variable = 0;
+    next_library = {};
     program_aborts = false;
     has_news = false;
     forget_memory_ran_out();

@@ -5,6 +5,7 @@
 #include "guest/clock.h"
 #include "journal/options.h"
 #include "journal/place.h"
+#include "probes/loaded.h"
 #include "support/fixed_text.h"
 
 #include <cerrno>
@@ -40,6 +41,7 @@ struct Journal : Snapshot {
     Activity activity;
     Views registered_names; // Open MPI keeps the text until it ends, also of a component that it has closed
     int next_variable = 0;
+    FileCursor next_library;
 
     std::atomic<bool> watching{false};
     std::atomic<bool> initialising{false};

@@ -97,7 +97,7 @@ int open_component(int index, int (*original)())
     // A library's modules are unloaded with a component that loses.
     update(index, [](const Candidate &candidate) {
         if (candidate.name == "ucx") {
-            probe_loaded_libraries(watch->journal.facts);
+            probe_new_libraries(watch->journal.facts, watch->journal.next_library);
         }
     });
     return status;

@@ -168,7 +168,7 @@ int open_framework(int tag, int (*original)(int), int flags)
     }
     journal.guarded([&] {
         journal.begin_activity(Step::load, name, no_candidate);
-        probe_loaded_libraries(journal.facts);
+        probe_new_libraries(journal.facts, journal.next_library);
         note_registered_variables(journal);
         patch_new_imports();
         const auto listed = components_of(framework, doctor_listed_components);

@@ -4,7 +4,7 @@
 
 #include "probes/loaded.h"
 
-#include <bitset>
+#include <cstdint>
 #include <cstring>
 #include <dlfcn.h>
 #include <link.h>
@@ -31,21 +31,22 @@ struct NewFiles {
     size_t count = 0;
 };
 
-// Every import of every file is looked up here, so one bit answers for nearly all.
+// Every import of every file is looked up here, so a hash of its beginning answers for nearly all.
 class TapTable {
 public:
     void add(const ImportTap &tap)
     {
         taps_.at(count_++) = tap;
-        first_letters_.set(static_cast<unsigned char>(tap.name[0]));
-        beginnings_.set(hash_beginning(tap.name));
+        char padded[sizeof(uint64_t)] = {};
+        memcpy(padded, tap.name, strnlen(tap.name, sizeof padded));
+        beginnings_[hash_beginning(padded)] = true;
     }
+
+    // Reads eight bytes, also of a shorter name.
+    bool may_have(const char *name) const { return beginnings_[hash_beginning(name)]; }
 
     const ImportTap *find(const char *name) const
     {
-        if (!first_letters_[static_cast<unsigned char>(name[0])] || !beginnings_[hash_beginning(name)]) {
-            return nullptr;
-        }
         const ImportTap *end = taps_.data() + count_;
         const ImportTap *tap = std::find_if(taps_.data(), end, [&](const ImportTap &other) {
             return other.name[0] == name[0] && strcmp(other.name, name) == 0;
@@ -54,25 +55,25 @@ public:
     }
 
 private:
-    static unsigned char hash_beginning(const char *name)
+    static size_t hash_beginning(const char *name)
     {
-        unsigned hash = 0;
-        for (int i = 0; i < 7 && name[i] != '\0'; i++) {
-            hash = hash * 5 + static_cast<unsigned char>(name[i]);
-        }
-        return static_cast<unsigned char>(hash);
+        uint64_t bytes = 0;
+        memcpy(&bytes, name, sizeof bytes);
+        const uint64_t zeros = (bytes - 0x0101010101010101U) & ~bytes & 0x8080808080808080U;
+        const uint64_t up_to_first_zero = bytes & (zeros ^ (zeros - 1));
+        return up_to_first_zero * 0x9e3779b97f4a7c15U >> 54U;
     }
 
     std::array<ImportTap, 24> taps_{};
     size_t count_ = 0;
-    std::bitset<256> first_letters_;
-    std::bitset<256> beginnings_;
+    std::array<bool, 1024> beginnings_{};
 };
 
 const Watch *watch;
 TapTable all_taps;
 std::array<unsigned long long, 256> seen;
 size_t seen_count = 0;
+FileCursor next_file;
 
 std::string_view file_name(const dl_phdr_info &file)
 {
@@ -98,20 +99,26 @@ bool is_of_note(std::string_view file)
            starts_with_any(file.substr(3), {"mpi.", "open_mpi.", "open-pal.", "mca_common_", "open-palmca_common_"});
 }
 
-int collect(dl_phdr_info *file, size_t /*size*/, void *context)
+void collect(const dl_phdr_info &file, NewFiles &found)
 {
-    auto &found = *static_cast<NewFiles *>(context);
-    const std::string_view name = file_name(*file);
+    const std::string_view name = file_name(file);
     if (!is_of_note(name)) {
-        return 0;
+        return;
     }
-    const unsigned long long key = hash_text(name) ^ file->dlpi_addr;
+    const unsigned long long key = hash_text(name) ^ file.dlpi_addr;
     if (std::count(seen.begin(), seen.begin() + seen_count, key) == 0 && seen_count < seen.size() &&
         found.count < found.files.size()) {
         seen[seen_count++] = key;
-        found.files[found.count++] = *file;
+        found.files[found.count++] = file;
     }
-    return 0;
+}
+
+// Of UCX, libfabric or PSM2.
+inline bool is_of_transport(const char *name)
+{
+    return (name[0] == 'u' && name[1] == 'c' && name[2] != '\0' && name[3] == '_') ||
+           (name[0] == 'f' && name[1] == 'i' && name[2] == '_') ||
+           (name[0] == 'p' && name[1] == 's' && strncmp(name, "psm2_", 5) == 0);
 }
 
 template <class T> T *at(ElfW(Addr) address)
@@ -168,6 +175,7 @@ public:
     void run()
     {
         const PatchBatch batch;
+        expect_patches_in(file_);
         scan(entry(DT_JMPREL), 0, entry(DT_PLTRELSZ));
         // A file built with -fno-plt has its calls here, after the relocations that name no symbol.
         scan(entry(DT_RELA), entry(DT_RELACOUNT), entry(DT_RELASZ));
@@ -188,6 +196,7 @@ private:
     {
         const auto *symbols = at<const ElfW(Sym)>(entry(DT_SYMTAB));
         const char *names = at<const char>(entry(DT_STRTAB));
+        const ElfW(Addr) names_size = entry(DT_STRSZ);
         // Reading the names is most of the cost, and most of a file's slots are for its own symbols.
         const bool defines_logs = contains(file_.dlpi_name, "/libopen-pal.");
         for (size_t i = first; table != 0 && i < bytes / sizeof(ElfW(Rela)); i++) {
@@ -197,10 +206,12 @@ private:
                 continue;
             }
             const ElfW(Sym) &symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-            if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT && (symbol.st_shndx == SHN_UNDEF || defines_logs)) {
+            const char *name = names + symbol.st_name;
+            if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT && (symbol.st_shndx == SHN_UNDEF || defines_logs) &&
+                (symbol.st_name + sizeof(uint64_t) > names_size || taps_.may_have(name) || is_of_transport(name))) {
                 const bool required =
                     type == jump_slot && symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) != STB_WEAK;
-                visit(names + symbol.st_name, file_.dlpi_addr + relocation.r_offset, required);
+                visit(name, file_.dlpi_addr + relocation.r_offset, required);
             }
         }
     }
@@ -208,9 +219,7 @@ private:
     void visit(const char *name, ElfW(Addr) slot, bool required)
     {
         const bool read_only = slot >= protected_start_ && slot < protected_end_;
-        const bool of_transport = (name[0] == 'u' && name[1] == 'c' && name[2] != '\0' && name[3] == '_') ||
-                                  (name[0] == 'f' && name[1] == 'i' && name[2] == '_') ||
-                                  (name[0] == 'p' && strncmp(name, "psm2_", 5) == 0);
+        const bool of_transport = is_of_transport(name);
         const ImportTap *tap = taps_.find(name);
         tap = tap != nullptr && tap->in_components_only && !is_component_ ? nullptr : tap;
         if (tap != nullptr && tap->real == nullptr) {
@@ -271,6 +280,7 @@ void watch_imports(const Watch &given)
     watch = &given;
     all_taps = {};
     seen_count = 0;
+    next_file = {};
 }
 
 void add_import_tap(const ImportTap &tap)
@@ -283,7 +293,7 @@ void add_import_tap(const ImportTap &tap)
 void patch_new_imports()
 {
     NewFiles found;
-    dl_iterate_phdr(collect, &found);
+    next_file.advance([&](const dl_phdr_info &file) { collect(file, found); });
     for (size_t i = 0; i < found.count; i++) {
         ImportScan(found.files[i], all_taps, true).run();
     }

@@ -133,6 +133,11 @@ PatchBatch::~PatchBatch()
     }
 }
 
+void expect_patches_in(const dl_phdr_info &file)
+{
+    likely_file = file;
+}
+
 void patch(void *slot, void *replacement, Lifetime lifetime)
 {
     auto **pointer = static_cast<void **>(slot);

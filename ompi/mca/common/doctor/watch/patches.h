@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <link.h>
 #include <utility>
 
 namespace doctor {
@@ -19,6 +20,9 @@ void patch(void *slot, void *replacement, Lifetime lifetime);
 void undo_patches(Lifetime lifetime);
 // For a slot whose library is known to be loaded.
 void undo_patch(void *slot);
+
+// Spares the next patches the search for their file.
+void expect_patches_in(const dl_phdr_info &file);
 
 // While one exists, neighbouring patches share one change of their page's protection.
 class PatchBatch {

@@ -50,21 +50,55 @@ struct Paths {
     const char *path[1024];
     size_t count = 0;
 
-    Paths()
+    explicit Paths(FileCursor &cursor)
     {
-        dl_iterate_phdr(
-            [](dl_phdr_info *object, size_t /*size*/, void *self) {
-                auto &paths = *static_cast<Paths *>(self);
-                paths.path[paths.count++] = object->dlpi_name;
-                return static_cast<int>(paths.count == std::size(paths.path));
-            },
-            this);
+        cursor.advance([this](const dl_phdr_info &file) {
+            if (count < std::size(path)) {
+                path[count++] = file.dlpi_name;
+            }
+        });
     }
     const char *const *begin() const { return path; }
     const char *const *end() const { return path + count; }
 };
 
+// Not by dladdr, which reads every symbol of the file.
+bool lies_in(const char *path, const void *address)
+{
+    bool is_inside = false;
+    FileCursor().advance([&](const dl_phdr_info &file) {
+        const ElfW(Addr) offset = reinterpret_cast<ElfW(Addr)>(address) - file.dlpi_addr;
+        if (strcmp(file.dlpi_name, path) == 0) {
+            is_inside = std::any_of(file.dlpi_phdr, file.dlpi_phdr + file.dlpi_phnum, [&](const ElfW(Phdr) &segment) {
+                return segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz;
+            });
+        }
+    });
+    return is_inside;
+}
+
 } // namespace
+
+void FileCursor::advance(void (*visit)(const dl_phdr_info &, void *), void *context)
+{
+    struct Walk {
+        FileCursor before, after;
+        void (*visit)(const dl_phdr_info &, void *);
+        void *context;
+    } walk{*this, {}, visit, context};
+    dl_iterate_phdr(
+        [](dl_phdr_info *file, size_t /*size*/, void *state) {
+            auto &[before, after, visitor, its_context] = *static_cast<Walk *>(state);
+            after.unloadings_ = file->dlpi_subs;
+            // Each unloading may have moved the new files up by one.
+            if (after.files_++ + (after.unloadings_ - before.unloadings_) >= before.files_) {
+                visitor(*file, its_context);
+            }
+            return 0;
+        },
+        &walk);
+    *this = walk.after;
+}
 
 const char *object_at(const void *address)
 {
@@ -81,7 +115,8 @@ const char *object_at(const void *address)
 
 const char *loaded_path(std::string_view name)
 {
-    const Paths paths;
+    FileCursor start;
+    const Paths paths(start);
     const auto *found = find_in(paths, [&](const char *path) { return library_name(path) == name; });
     return found != nullptr ? *found : nullptr;
 }
@@ -91,8 +126,7 @@ void *symbol_in(const char *path, const char *symbol)
     // The global scope comes first, since UCX hooks dlopen and goes through every loaded file on each call.
     static void *const global_scope = dlopen(nullptr, RTLD_LAZY);
     void *address = global_scope != nullptr ? dlsym(global_scope, symbol) : nullptr;
-    Dl_info owner{};
-    if (path != nullptr && (address == nullptr || dladdr(address, &owner) == 0 || strcmp(owner.dli_fname, path) != 0)) {
+    if (path != nullptr && (address == nullptr || !lies_in(path, address))) {
         void *handle = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
         address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
         if (handle != nullptr) {
@@ -111,7 +145,13 @@ void *library_symbol(std::string_view name, const char *symbol)
 
 void probe_loaded_libraries(Facts &facts)
 {
-    for (const char *path : Paths()) {
+    FileCursor start;
+    probe_new_libraries(facts, start);
+}
+
+void probe_new_libraries(Facts &facts, FileCursor &cursor)
+{
+    for (const char *path : Paths(cursor)) {
         const std::string_view file = library_name(path);
         const std::string_view name = file == "MPI" && contains(path, "/mpi4py/") ? "mpi4py" : file;
         const bool known = (name != "mpi4py" && !(starts_with(name, "lib") && is_of_note(name))) ||

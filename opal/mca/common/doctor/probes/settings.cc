@@ -37,9 +37,6 @@ bool bears_on_mpi(std::string_view name)
 
 void add(Facts &facts, Setting setting)
 {
-    if (!bears_on_mpi(setting.name)) {
-        return;
-    }
     setting.value = looks_secret(setting.name) ? "(hidden)" : shorten(setting.value, longest_value);
     Setting *stronger = find_in(facts.settings, [&](const Setting &s) { return s.name == setting.name; });
     if (stronger == nullptr && facts.settings.size() < most_settings) {
@@ -66,7 +63,9 @@ void add_file(const Machine &machine, const std::string &path, Origin origin, Fa
     SettingsFile file = parse_settings_file(machine.read(path, settings_file_limit).value_or(""), path);
     for (Setting &setting : file.settings) {
         setting.origin = origin;
-        add(facts, setting);
+        if (bears_on_mpi(setting.name)) {
+            add(facts, setting);
+        }
     }
     facts.flawed_lines.insert(facts.flawed_lines.end(), file.flawed_lines.begin(), file.flawed_lines.end());
 }

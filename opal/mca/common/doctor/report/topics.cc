@@ -36,6 +36,16 @@ Dictionary parse_phrases(std::string_view text)
 
 } // namespace
 
+bool is_code(std::string_view code)
+{
+    bool is_known = false;
+    for (const Family *const *family = families; *family != nullptr && !is_known; family++) {
+        is_known = std::any_of((*family)->rules, (*family)->rules + (*family)->rule_count,
+                               [&](const Rule &rule) { return code == rule.code; });
+    }
+    return is_known;
+}
+
 std::vector<Topic> all_topics()
 {
     std::vector<Topic> topics;

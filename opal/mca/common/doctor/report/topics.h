@@ -11,6 +11,7 @@ struct Topic {
     Dictionary phrases;
 };
 
+bool is_code(std::string_view code);
 // Every diagnosis, in the order of the manual.
 std::vector<Topic> all_topics();
 std::optional<Topic> find_topic(std::string_view code);

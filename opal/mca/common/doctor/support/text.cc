@@ -107,7 +107,7 @@ bool contains_any(std::string_view text, Choices parts)
 
 bool is_one_of(std::string_view text, Choices choices)
 {
-    return std::find(choices.begin(), choices.end(), text) != choices.end();
+    return any_in(choices, [&](std::string_view choice) { return text.size() == choice.size() && starts_with(text, choice); });
 }
 
 bool has(const Strings &list, std::string_view item)
@@ -255,9 +255,19 @@ std::string nearest_view(std::string_view name, const Views &known)
 {
     size_t best = name.size() < 6 ? 2 : 3;
     std::string nearest;
+    // Each letter that the name lacks takes an edit, which rules most names out at once.
+    std::array<unsigned char, 256> is_foreign{};
+    is_foreign.fill(1);
+    for (const char letter : lower(name) + upper(name)) {
+        is_foreign[static_cast<unsigned char>(letter)] = 0;
+    }
     for (const std::string_view other : known) {
         const size_t gap = std::max(name.size(), other.size()) - std::min(name.size(), other.size());
-        while (best > gap && within_edits(name, other, best - 1)) {
+        size_t foreign = 0;
+        for (size_t i = 0; i < other.size() && gap < best && foreign < best; i++) {
+            foreign += is_foreign[static_cast<unsigned char>(other[i])];
+        }
+        while (best > std::max(gap, foreign) && within_edits(name, other, best - 1)) {
             best--;
             nearest = other;
         }
