@@ -9,6 +9,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstring>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -102,8 +103,9 @@ void get_in_front(size_t index, const struct sigaction &current)
 bool ends_the_process(const struct sigaction &action)
 {
     const char *file = object_at(reinterpret_cast<void *>(action.sa_sigaction));
-    return file != nullptr &&
-           contains_any(file, {"/libopen-pal.", "/libucs.", "/libgfortran.", "/libifcore", "/libflang", "/libnvf."});
+    const char *slash = file != nullptr ? strrchr(file, '/') : nullptr;
+    return slash != nullptr &&
+           starts_with_any(slash + 1, {"libopen-pal.", "libucs.", "libgfortran.", "libifcore", "libflang", "libnvf."});
 }
 
 void step_aside(size_t index, bool even_for_known)

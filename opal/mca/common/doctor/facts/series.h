@@ -6,7 +6,7 @@
 namespace doctor {
 
 struct Series {
-    char first_release[8];
+    int first_major;
     char shm_btl[8];
     char launcher_option[12];  // sets an MCA variable of the launcher's own
     bool has_smsc;             // single copy is a framework, and no variable of the shared-memory btl

@@ -71,6 +71,10 @@ bool steers_transport(std::string_view name)
 
 std::string tidy_value(std::string_view value)
 {
+    const auto is_plain = [](unsigned char c) { return c > '\'' && c < 0x80 && c != '`' && c != ';'; };
+    if (std::all_of(value.begin(), value.end(), is_plain) && !contains(value, ",,") && trim(value, ",") == value) {
+        return std::string(value);
+    }
     std::string text = before(before(value, "#"), " //");
     for (const char *quote : {"\"", "'", "`", "\u201c", "\u201d", "\u2018", "\u2019", "\ufeff", "\u200b"}) {
         text = replace_all(text, quote, "");

@@ -69,7 +69,7 @@ bool lies_in(const char *path, const void *address)
     FileCursor().advance([&](const dl_phdr_info &file) {
         const ElfW(Addr) offset = reinterpret_cast<ElfW(Addr)>(address) - file.dlpi_addr;
         if (strcmp(file.dlpi_name, path) == 0) {
-            is_inside = std::any_of(file.dlpi_phdr, file.dlpi_phdr + file.dlpi_phnum, [&](const ElfW(Phdr) &segment) {
+            is_inside = std::any_of(file.dlpi_phdr, file.dlpi_phdr + file.dlpi_phnum, [&](const ElfW(Phdr) & segment) {
                 return segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz;
             });
         }

@@ -107,7 +107,8 @@ bool contains_any(std::string_view text, Choices parts)
 
 bool is_one_of(std::string_view text, Choices choices)
 {
-    return any_in(choices, [&](std::string_view choice) { return text.size() == choice.size() && starts_with(text, choice); });
+    return any_in(choices,
+                  [&](std::string_view choice) { return text.size() == choice.size() && starts_with(text, choice); });
 }
 
 bool has(const Strings &list, std::string_view item)
