@@ -9,7 +9,7 @@ top=$(cd "$(dirname "$0")/.." && pwd)
 [ "$(id -u)" = 0 ] || { echo "The tests make namespaces, so they run as root, through sudo." && exec sudo "$0" "$@"; }
 
 TEST_PACKAGES=(libcmocka-dev gfortran python3-mpi4py iproute2 nftables jq strace mount procps util-linux hostname file
-    openssh-client ccache binutils bsdutils slurmctld slurmd slurm-client munge libunwind-dev valgrind)
+    openssh-client ccache binutils bsdutils slurmctld slurmd slurm-client munge libunwind-dev valgrind elfutils)
 HOST_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy git patchelf environment-modules debian-archive-keyring
     mmdebstrap dpkg-dev ca-certificates curl bzip2 xz-utils chromium fonts-dejavu-core prometheus systemd)
 cache=${DOCTOR_CACHE:-/var/cache/ompi-doctor}

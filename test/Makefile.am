@@ -30,10 +30,15 @@ unit_patches_LDADD = $(top_builddir)/ompi/mca/common/doctor/libdoctor_common.la 
 unit_site_LDADD = $(unit_tool_LDADD)
 unit_tool_LDADD = $(top_builddir)/ompi/tools/ompi_doctor/libdoctor_tool.a $(LDADD)
 
-EXTRA_PROGRAMS = bench/scale
+bench_inspect_merge_LDADD = $(unit_tool_LDADD)
+bench_inspect_merge_LDFLAGS = -pthread
+EXTRA_PROGRAMS = bench/inspect_merge bench/scale
 CLEANFILES = $(EXTRA_PROGRAMS)
 bench-scale: bench/scale
 	bench/scale
-.PHONY: bench-scale
+bench-inspect-merge: bench/inspect_merge
+	bench/inspect_merge
+.PHONY: bench-inspect-merge bench-scale
 
 EXTRA_DIST = bench/cost.sh bench/history.sh bench/init.c bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab layers.sh lint.sh machines reports slow unit/simulated_job.h unit/unit.h
+EXTRA_DIST = bench/cost.sh bench/init.c bench/inspect.sh bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab layers.sh lint.sh machines reports slow unit/simulated_job.h unit/unit.h

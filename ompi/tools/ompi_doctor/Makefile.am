@@ -36,6 +36,34 @@ libdoctor_tool_a_SOURCES = \
     history/reading.cc \
     host_checks.cc \
     host_checks.h \
+    inspect/inspect.cc \
+    inspect/jobs.cc \
+    inspect/jobs.h \
+    inspect/libdw.h \
+    inspect/look.cc \
+    inspect/look.h \
+    inspect/python.cc \
+    inspect/python.h \
+    inspect/queues.cc \
+    inspect/queues.h \
+    inspect/rank_watch.cc \
+    inspect/rank_watch.h \
+    inspect/reach.cc \
+    inspect/reach.h \
+    inspect/sampler.cc \
+    inspect/sampler.h \
+    inspect/session.cc \
+    inspect/session.h \
+    inspect/sleeps.cc \
+    inspect/sleeps.h \
+    inspect/sockets.cc \
+    inspect/sockets.h \
+    inspect/stacks.cc \
+    inspect/stacks.h \
+    inspect/target.cc \
+    inspect/target.h \
+    inspect/thread_watch.cc \
+    inspect/thread_watch.h \
     install.cc \
     install.h \
     launch_failure.cc \
@@ -74,6 +102,7 @@ libdoctor_tool_a_SOURCES = \
     summary/json.cc \
     summary/page.cc \
     summary/page.h \
+    summary/places.cc \
     summary/summary.cc \
     summary/summary.h \
     summary/tables.cc \

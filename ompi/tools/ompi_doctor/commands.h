@@ -26,8 +26,20 @@ struct HistoryOptions {
     bool prometheus = false;
 };
 
+struct InspectOptions {
+    int process = 0;
+    std::string job;
+    int watch = 0;    // seconds for which nothing must move; 0 leaves that to the verdict
+    int timeout = 10; // seconds, for a host to answer
+    bool stays_on_host = false;
+};
+
+int run_inspect(const InspectOptions &options, const Output &output);
+// Watches the job that this process starts, and prints a verdict whenever it has stood still for that long.
+[[noreturn]] void inspect_unattended(int tool, int seconds);
+
 int run_env();
-int run_launch(const Strings &line);
+int run_launch(const Strings &line, int inspect_after);
 int run_explain(const std::string &code, bool as_markdown);
 int run_check(const Strings &line, const ProbeOptions &options, const std::string &baseline_path, const Output &output);
 int run_report(const Strings &paths, const Output &output, bool anonymize);

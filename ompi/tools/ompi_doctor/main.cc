@@ -1,10 +1,12 @@
 #include "commands.h"
+#include "inspect/look.h"
 #include "probe/rank.h"
 #include "supervise.h"
 #include "terminal.h"
 #include "version.h"
 
 #include <CLI/CLI.hpp>
+#include <climits>
 
 namespace doctor {
 namespace {
@@ -19,6 +21,8 @@ struct Arguments {
     Output output;
     HistoryOptions history;
     ProbeOptions probe;
+    InspectOptions inspect;
+    int inspect_after = 0;
     bool anonymize = false;
     int launches = 12;
 };
@@ -44,9 +48,34 @@ void add_probe_options(CLI::App &command, ProbeOptions &options)
     command.add_flag("--windows", options.windows, "Also create a window for one-sided communication");
 }
 
+void add_seconds(CLI::App &command, const char *name, int &seconds, const std::string &help)
+{
+    command.add_option(name, seconds, help)->type_name("SECONDS")->check(CLI::Range(1, 86400).description(""));
+}
+
+void add_inspect(CLI::App &app, Arguments &arguments)
+{
+    InspectOptions &options = arguments.inspect;
+    CLI::App *inspect = app.add_subcommand("inspect", "Show where a running job is, and why it hangs");
+    inspect->footer("With neither PID nor --job, it takes your only job on this host.");
+    CLI::Option *process = inspect->add_option("PID", options.process, "The launcher, or any rank");
+    process->check(CLI::Range(1, INT_MAX).description(""));
+    inspect->add_option("--job", options.job, "A Slurm job or step, or a job's name")
+        ->type_name("ID")
+        ->check([](const std::string &id) { return id.empty() ? "the ID is empty" : ""; })
+        ->excludes(process);
+    add_seconds(*inspect, "--watch", options.watch, "For how long nothing must move before a job counts as stuck");
+    add_number(*inspect, "--timeout", options.timeout, "Seconds for a host to answer");
+    add_output_options(*inspect, arguments.output);
+}
+
 void add_commands(CLI::App &app, Arguments &arguments)
 {
-    app.add_subcommand("run", "Run a job with the doctor on")->footer("Example: ompi_doctor run -- mpirun -np 2 ./app");
+    CLI::App *run = app.add_subcommand("run", "Run a job with the doctor on");
+    run->footer("Example: ompi_doctor run -- mpirun -np 2 ./app");
+    add_seconds(*run, "--inspect-after", arguments.inspect_after, "Inspect the job once it has stood still this long");
+
+    add_inspect(app, arguments);
 
     CLI::App *check = app.add_subcommand("check", "Examine this host, or the hosts of a launch line");
     check->footer("With a launch line, which names no program: ompi_doctor check -- mpirun --host a,b");
@@ -94,8 +123,11 @@ int dispatch(const std::string &command, const Arguments &arguments)
         if (arguments.line.empty()) {
             throw std::runtime_error("the launch line is missing: ompi_doctor " + command + " -- mpirun ...");
         }
-        return command == "run" ? run_launch(arguments.line)
+        return command == "run" ? run_launch(arguments.line, arguments.inspect_after)
                                 : run_cure(arguments.line, arguments.probe, arguments.launches);
+    }
+    if (command == "inspect") {
+        return run_inspect(arguments.inspect, arguments.output);
     }
     if (command == "check") {
         return run_check(arguments.line, arguments.probe, arguments.baseline, arguments.output);
@@ -117,6 +149,9 @@ int run_tool(int argc, char **argv)
     const std::string command = argc > 1 ? argv[1] : "";
     if (command == probe_command) {
         return run_probe_rank(Plan::parse({argv + 2, argv + argc}));
+    }
+    if (command == inspect::host_command) {
+        return inspect::run_host_watch({argv + 2, argv + argc});
     }
     // A launch line is taken as it stands: CLI11 would read brackets and commas in it.
     const bool takes_line = is_one_of(command, {"run", "check", "cure"});

@@ -22,6 +22,8 @@ std::string errors_of(const Strings &command, const Dictionary &variables);
 // Forks a process that does this work under a name of its own, with only these descriptors. Negative if it cannot.
 pid_t start_helper(const char *name, const std::vector<int> &descriptors, const std::function<void()> &work);
 
+// Raises the limit on open files as far as it goes.
+void allow_many_descriptors();
 std::vector<int> open_descriptors();
 std::string read_all(int descriptor);
 sigset_t only_signal(int number);

@@ -15,6 +15,7 @@
 #include "terminal.h"
 
 #include <stdexcept>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 namespace doctor {
@@ -120,7 +121,20 @@ struct Outcome {
     bool was_interrupted = false;
 };
 
-Outcome run_job(const Strings &line, const Plugin &plugin)
+// Negative if none is wanted. It ends with the tool at the latest.
+pid_t start_inspector(int seconds)
+{
+    const pid_t tool = getpid();
+    return seconds == 0 ? -1 : start_helper("doctor-inspect", {STDERR_FILENO}, [&] {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        reserve_standard_descriptors();
+        if (getppid() == tool) {
+            inspect_unattended(tool, seconds);
+        }
+    });
+}
+
+Outcome run_job(const Strings &line, const Plugin &plugin, int inspect_after)
 {
     const bool listen = needs_listening_to(line, plugin.install);
     StandIn stand_in;
@@ -136,7 +150,11 @@ Outcome run_job(const Strings &line, const Plugin &plugin)
     {
         const Scratch folder;
         variables[receipt_variable] = folder.path.empty() ? "/dev/null" : folder.path;
+        const pid_t inspector = start_inspector(inspect_after);
         launch.ending = stand_in.run(line, variables, relay, [&] { folder.remove(); });
+        if (inspector > 0) {
+            kill(inspector, SIGKILL);
+        }
         receipts = folder.path.empty() ? Strings{} : Machine().list(folder.path);
     }
     // A job that nobody ended would itself have waited for a slow reader.
@@ -182,11 +200,11 @@ void explain_absence(const Outcome &outcome, const Plugin &plugin)
 
 } // namespace
 
-int run_launch(const Strings &line)
+int run_launch(const Strings &line, int inspect_after)
 {
     reserve_standard_descriptors();
     const Plugin plugin = find_plugin(line[0]);
-    const Outcome outcome = run_job(line, plugin);
+    const Outcome outcome = run_job(line, plugin, inspect_after);
     const Launch &launch = outcome.launch;
     Ending ending = launch.ending;
     if (ending.status != 0 && (outcome.was_interrupted || ending.signal == SIGPIPE)) {

@@ -189,6 +189,9 @@ void Anonymizer::learn(const Facts &facts)
             }
         }
     }
+    for (const InspectedHost &host : facts.inspection.hosts) {
+        learn_host(host.name);
+    }
     for (const auto *links : {&facts.links, &facts.baseline.links}) {
         for (const Link &link : *links) {
             learn_host(link.from);

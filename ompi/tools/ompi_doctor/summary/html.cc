@@ -138,6 +138,9 @@ std::string render_html(const Summary &summary)
     if (summary.findings.empty() || summary.findings.size() > most_findings) {
         html += element("p", summary.findings.empty() ? "None." : "There are more, which --json lists.");
     }
+    for (const Table &table : place_tables(summary.facts.inspection)) {
+        html += element("h2", table.title) + table_html(table);
+    }
     if (!summary.links.empty()) {
         html += element("h2", "Measurements") + HeatMap(summary.links).html();
     }

@@ -11,8 +11,8 @@ using Change = std::function<void(std::string &)>;
 // These hold words of a fixed list, which a user's or a host's name may happen to equal.
 bool is_keyword_field(const std::string &key)
 {
-    return is_one_of(key,
-                     {"phase", "launcher", "fate", "level", "kind", "step", "origin", "flaw", "state", "framework"});
+    return is_one_of(key, {"phase", "launcher", "fate", "level", "kind", "step", "origin", "flaw", "state", "framework",
+                           "conduct", "direction", "access"});
 }
 
 void change_values(Json &json, const Change &change)

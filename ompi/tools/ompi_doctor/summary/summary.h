@@ -93,6 +93,8 @@ struct Table {
 };
 
 std::vector<Table> link_tables(const Summary &summary);
+// None, or one of where the ranks are.
+std::vector<Table> place_tables(const Inspection &inspection);
 Table candidate_table(const Group &group);
 
 std::string render_table(const Table &table);

@@ -174,6 +174,9 @@ std::string render_text(const Summary &summary)
     if (summary.checks.empty() && !summary.groups.empty()) {
         text += "\n" + render_table(group_table(summary));
     }
+    for (const Table &table : place_tables(summary.facts.inspection)) {
+        text += "\n" + render_table(table);
+    }
     for (const Table &table : link_tables(summary)) {
         text += "\n" + render_table(table);
     }
@@ -193,6 +196,9 @@ std::string render_markdown(const Summary &summary)
         section("Launch and settings", describe_job(summary.facts)) +
         section("Hosts", printable(summary.title) + "\n" + render_table(group_table(summary))) +
         section("Findings", summary.findings.empty() ? "None.\n" : render_findings(summary.findings, true));
+    for (const Table &table : place_tables(summary.facts.inspection)) {
+        text += section("Ranks", render_table(table));
+    }
     for (const Table &table : link_tables(summary)) {
         text += section("Measurements", render_table(table));
     }

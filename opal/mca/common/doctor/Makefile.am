@@ -12,6 +12,8 @@ libdoctor_core_la_SOURCES = \
     facts/expectation.h \
     facts/facts.h \
     facts/host.h \
+    facts/inspection.cc \
+    facts/inspection.h \
     facts/json.cc \
     facts/json.h \
     facts/log_lines.cc \
@@ -89,6 +91,8 @@ libdoctor_core_la_SOURCES = \
     rules/lost_port.h \
     rules/rule.cc \
     rules/rule.h \
+    rules/waits.cc \
+    rules/waits.h \
     support/fixed_text.h \
     support/ranges.cc \
     support/ranges.h \
@@ -114,6 +118,7 @@ nodist_libdoctor_core_la_SOURCES = \
     family_ranks.cc \
     family_links.cc \
     family_node.cc \
+    family_hangs.cc \
     family_operations.cc \
     family_gpu.cc \
     family_versions.cc
@@ -136,6 +141,7 @@ help_files = \
     rules/ranks/help-doctor-ranks.txt \
     rules/links/help-doctor-links.txt \
     rules/node/help-doctor-node.txt \
+    rules/hangs/help-doctor-hangs.txt \
     rules/operations/help-doctor-operations.txt \
     rules/gpu/help-doctor-gpu.txt \
     rules/versions/help-doctor-versions.txt

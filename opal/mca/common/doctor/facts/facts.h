@@ -3,6 +3,7 @@
 #pragma once
 
 #include "facts/host.h"
+#include "facts/inspection.h"
 #include "facts/selection.h"
 #include "facts/settings.h"
 
@@ -108,6 +109,7 @@ struct Facts {
     std::vector<Link> links;
     std::vector<Host> hosts; // those whose fitness `ompi_doctor check` is asked about
     Baseline baseline;
+    Inspection inspection;
 
     Strings not_checked;
 };

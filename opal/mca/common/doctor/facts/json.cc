@@ -25,6 +25,10 @@ DOCTOR_NAMES(FileFlaw, "none", "unreadable", "not-elf", "cut-short", "other-cpu"
 DOCTOR_NAMES(Medium, "unknown", "none", "shared-memory", "tcp", "fabric")
 DOCTOR_NAMES(Launcher, "none", "mpirun", "srun", "other")
 DOCTOR_NAMES(LinkState, "works", "hangs", "corrupts")
+DOCTOR_NAMES(Conduct, "unknown", "computing", "communicating", "sleeping", "polling", "waiting", "blocked",
+             "file-system", "stopped", "gone")
+DOCTOR_NAMES(Direction, "receive", "send", "arrived")
+DOCTOR_NAMES(Access, "granted", "yama", "other-user", "not-dumpable", "refused")
 
 // One list of fields per struct serves reading and writing alike.
 #define DOCTOR_FIELD(name) visit(#name, &Self::name);
@@ -63,11 +67,18 @@ DOCTOR_FIELDS(Job, id, program, open_mpi, prefix, launcher, ancestors, rank, siz
               expect, prefix_is_own)
 DOCTOR_FIELDS(Peer, ranks, count, hosts, local, pml, mtl, provider, btls, transports, lacks_shm, passed_over, settings,
               origins, libraries, ports, interfaces, identity, memlock, within, between)
+DOCTOR_FIELDS(Envelope, direction, peer, is_offset, tag, communicator, under_way)
+DOCTOR_FIELDS(RankState, ranks, conduct, call, function, file, line, callers, system_call, object, timeout,
+              knows_messages, messages, has_unsent, has_outside_peers)
+DOCTOR_FIELDS(StalledConnection, rank, address, port, bytes, attempts)
+DOCTOR_FIELDS(InspectedHost, name, answered, reached_by, said, ranks, pids, ranks_started, unidentified, access,
+              ptrace_scope, addresses, stalled)
+DOCTOR_FIELDS(Inspection, size, seconds, hosts, states)
 DOCTOR_FIELDS(Link, from, to, state, microseconds, megabytes_per_second)
 DOCTOR_FIELDS(Baseline, file, hosts, links)
 DOCTOR_FIELDS(Facts, phase, job, candidates, failure, log, late_log, ofi_providers, window_flavour, settings,
               flawed_lines, variables, libraries, missing_imports, files, searches, host, peers, groups, peers_unheard,
-              links, hosts, baseline, not_checked)
+              links, hosts, baseline, inspection, not_checked)
 
 template <class T> constexpr bool is_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T> constexpr bool is_list = false;

@@ -52,6 +52,8 @@ shm-not-shared > single-copy-denied;
 pid-namespaces-differ > single-copy-denied;
 namespaces-differ > single-copy-denied;
 
+connection-stalled > job-stalled;
+
 display-probe-stuck > component-stuck;
 gpu-buffer-unsupported > component-crashed;
 known-bad-version > component-crashed;

@@ -1,0 +1,19 @@
+// What a thread that sleeps in a system call is waiting for.
+#pragma once
+
+#include "inspect/sampler.h"
+
+namespace doctor::inspect {
+
+struct Sleep {
+    std::string call;
+    std::string object;            // a file, a pipe or a socket
+    std::optional<double> timeout; // in seconds
+    bool is_on_file_system = false;
+
+    bool ends_soon() const { return timeout && *timeout <= 60; }
+};
+
+Sleep describe_sleep(const Target &target, const Task &thread, const SystemCall &call);
+
+} // namespace doctor::inspect

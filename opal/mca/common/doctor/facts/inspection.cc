@@ -1,0 +1,153 @@
+#include "facts/inspection.h"
+
+#include "support/ranges.h"
+
+#include <set>
+#include <unordered_map>
+
+namespace doctor {
+namespace {
+
+std::string key_of(const RankState &state)
+{
+    std::string key;
+    const auto add_numbers = [&](std::initializer_list<int> numbers) {
+        key.append(reinterpret_cast<const char *>(numbers.begin()), numbers.size() * sizeof(int));
+    };
+    add_numbers({static_cast<int>(state.conduct), state.line, state.timeout, state.knows_messages, state.has_unsent,
+                 state.has_outside_peers});
+    for (const std::string *text : {&state.call, &state.function, &state.file, &state.system_call, &state.object}) {
+        key.append(*text).push_back('\0');
+    }
+    for (const std::string &caller : state.callers) {
+        key.append(caller).push_back('\0');
+    }
+    for (const Envelope &message : state.messages) {
+        add_numbers(
+            {static_cast<int>(message.direction), message.peer, message.is_offset, message.tag, message.under_way});
+        key.append(message.communicator).push_back('\0');
+    }
+    return key;
+}
+
+bool every_rank_was_sought(const Inspection &inspection)
+{
+    long long started = 0;
+    bool some_host_is_empty = false;
+    for (const InspectedHost &host : inspection.hosts) {
+        if (!host.answered || host.unidentified > 0) {
+            return false;
+        }
+        started += host.ranks_started;
+        some_host_is_empty = some_host_is_empty || host.ranks.empty();
+    }
+    return started >= inspection.size || (some_host_is_empty && inspection.hosts.size() > 1);
+}
+
+} // namespace
+
+std::vector<RankState> merge_states(const std::vector<const RankState *> &states)
+{
+    std::unordered_map<std::string, size_t> index;
+    std::vector<RankState> merged;
+    std::vector<RankSet> members;
+    for (const RankState *state : states) {
+        const auto [place, is_new] = index.emplace(key_of(*state), merged.size());
+        if (is_new) {
+            merged.push_back(*state);
+            members.emplace_back();
+        }
+        members[place->second].add(RankSet::parse(state->ranks).value_or(RankSet{}));
+    }
+    for (size_t i = 0; i < merged.size(); i++) {
+        merged[i].ranks = members[i].text();
+    }
+    return merged;
+}
+
+Inspection merge_hosts(const std::vector<const Inspection *> &parts)
+{
+    Inspection whole;
+    std::vector<const RankState *> states;
+    std::set<std::pair<std::string, std::string>> met; // a host may have been reached under two names
+    RankSet seen;
+    for (const Inspection *part : parts) {
+        if (part->hosts.empty() || !met.emplace(part->hosts[0].name, part->hosts[0].ranks).second) {
+            continue;
+        }
+        whole.size = std::max(whole.size, part->size);
+        whole.hosts.push_back(part->hosts[0]);
+        seen.add(RankSet::parse(part->hosts[0].ranks).value_or(RankSet{}));
+        for (const RankState &state : part->states) {
+            states.push_back(&state);
+        }
+    }
+    RankState gone{"", Conduct::gone};
+    if (seen.count() < whole.size && every_rank_was_sought(whole)) {
+        RankSet missing;
+        int next = 0;
+        seen.add(whole.size);
+        for (const int rank : seen.lowest(static_cast<size_t>(whole.size))) {
+            if (rank > next) {
+                missing.add(next, rank - 1);
+            }
+            next = rank + 1;
+        }
+        gone.ranks = missing.text();
+        states.push_back(&gone);
+    }
+    whole.states = merge_states(states);
+    return whole;
+}
+
+int peer_of(const Envelope &message, int rank, int size)
+{
+    return message.is_offset ? static_cast<int>((static_cast<long long>(rank) + message.peer) % size) : message.peer;
+}
+
+std::string describe_code(const RankState &state)
+{
+    if (state.file.empty()) {
+        return state.function;
+    }
+    return state.function + " (" + base_name(state.file) + ":" + std::to_string(state.line) + ")";
+}
+
+std::string describe_message(const Envelope &message, int rank, int size)
+{
+    const int peer = peer_of(message, rank, size);
+    std::string text = message.direction == Direction::send ? "to " : "from ";
+    text += peer < 0 ? "any rank" : "rank " + std::to_string(peer);
+    if (message.tag >= any_tag) {
+        text += message.tag == any_tag ? ", any tag" : ", tag " + std::to_string(message.tag);
+    }
+    return message.communicator.empty() ? text : text + ", on " + message.communicator;
+}
+
+std::string describe_wait(const RankState &state, int rank, int size)
+{
+    constexpr size_t most_named = 2;
+    Strings texts;
+    for (const Envelope &message : state.messages) {
+        if (message.direction != Direction::arrived) {
+            add_unique(texts, describe_message(message, rank, size));
+        }
+    }
+    const size_t left_out = texts.size() - std::min(texts.size(), most_named);
+    texts.resize(texts.size() - left_out);
+    return join(texts, "; ") + (left_out > 0 ? "; and " + std::to_string(left_out) + " more" : "");
+}
+
+bool is_collective(std::string_view call)
+{
+    return starts_with_any(
+               call,
+               {"MPI_All",        "MPI_Barrier",     "MPI_Bcast",        "MPI_Gather",       "MPI_Scatter",
+                "MPI_Reduce",     "MPI_Scan",        "MPI_Exscan",       "MPI_Neighbor_",    "MPI_Comm_split",
+                "MPI_Comm_dup",   "MPI_Comm_create", "MPI_Cart_",        "MPI_Graph_create", "MPI_Dist_graph_create",
+                "MPI_Intercomm_", "MPI_Win_create",  "MPI_Win_allocate", "MPI_Win_fence",    "MPI_Win_free",
+                "MPI_File_open",  "MPI_File_close",  "MPI_File_set_"}) ||
+           (starts_with(call, "MPI_File_") && contains_any(call, {"_all", "_ordered"}));
+}
+
+} // namespace doctor

@@ -1,0 +1,101 @@
+// What `ompi_doctor inspect` saw of a running job. Ranks are numbered as in MPI_COMM_WORLD.
+#pragma once
+
+#include "support/text.h"
+
+namespace doctor {
+
+// What a rank did during the whole time for which it was watched.
+enum class Conduct {
+    unknown,
+    computing,     // ran outside MPI, or waited for a child process or a GPU that works
+    communicating, // left an MPI call, or moved data in it
+    sleeping,      // in its own code, and wakes by itself within a minute
+    polling,       // asked MPI_Test or its kin again and again, and no message came
+    waiting,       // never left one MPI call
+    blocked,       // never woke in a system call of its own code
+    file_system,   // the same, in a call on a file
+    stopped,
+    gone
+};
+
+enum class Direction { receive, send, arrived }; // arrived: it lies at this rank, and no receive has asked for it
+
+constexpr int any_source = -1;
+constexpr int any_tag = -1; // lower tags belong to collectives
+
+struct Envelope {
+    Direction direction = Direction::receive;
+    int peer = any_source;
+    bool is_offset = false; // `peer` counts from the rank itself, so that the ranks of a ring share one state
+    int tag = 0;
+    std::string communicator; // the same on all of its ranks; empty for MPI_COMM_WORLD
+    bool under_way = false;   // a receive that has found its sender
+};
+
+// Ranks that are alike in all of this.
+struct RankState {
+    std::string ranks;
+    Conduct conduct = Conduct::unknown;
+    std::string call;     // of MPI; empty in the program's own code
+    std::string function; // of the program
+    std::string file;
+    int line = 0;
+    Strings callers;         // of that function, nearest first
+    std::string system_call; // in which it sleeps
+    std::string object;      // the file of that call, or who stopped the rank
+    int timeout = 0;         // of that call, in seconds; 0 if it has none
+    bool knows_messages = false;
+    std::vector<Envelope> messages; // those that the call may wait for, and those that have arrived
+    bool has_unsent = false;        // a TCP connection of its holds data that the other end has not confirmed
+    bool has_outside_peers = false; // it is connected to another job
+};
+
+// A TCP connection that repeats its data, and got none of it confirmed while it was watched.
+struct StalledConnection {
+    int rank = 0;
+    std::string address; // of the other end
+    int port = 0;
+    long long bytes = 0;
+    int attempts = 0;
+};
+
+enum class Access { granted, yama, other_user, not_dumpable, refused };
+
+struct InspectedHost {
+    std::string name;
+    bool answered = true;
+    std::string reached_by; // "ssh", or empty for the host on which the command ran
+    std::string said;       // the last words of that command, if the host did not answer
+    std::string ranks;
+    std::vector<int> pids; // of those ranks, from the lowest
+    int ranks_started = 0; // by the launcher's word; 0 if unknown
+    int unidentified = 0;  // processes that may be ranks, and cannot be read
+    Access access = Access::granted;
+    int ptrace_scope = 0;
+    Strings addresses;
+    std::vector<StalledConnection> stalled;
+};
+
+struct Inspection {
+    int size = 0;       // 0 if this is no inspection
+    double seconds = 0; // for which all hosts were watched at once
+    std::vector<InspectedHost> hosts;
+    std::vector<RankState> states; // a rank that is in none was not seen
+};
+
+// Joins equal states.
+std::vector<RankState> merge_states(const std::vector<const RankState *> &states);
+// One inspection from those of single hosts. Ranks that no host has are gone, unless they may be where no one looked.
+Inspection merge_hosts(const std::vector<const Inspection *> &parts);
+
+int peer_of(const Envelope &message, int rank, int size);
+// "solve (heat.c:42)"
+std::string describe_code(const RankState &state);
+// "from rank 1, tag 42"
+std::string describe_message(const Envelope &message, int rank, int size);
+// The same, of the first few that the rank waits for. Empty if none is known.
+std::string describe_wait(const RankState &state, int rank, int size);
+bool is_collective(std::string_view call);
+
+} // namespace doctor

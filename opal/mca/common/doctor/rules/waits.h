@@ -1,0 +1,62 @@
+// Who waits for whom in an inspected job. A rank counts as stuck only if none of those whom it may be waiting for can
+// ever act. A rank whose peers are not known may be waiting for any rank, and one that was not seen may act.
+#pragma once
+
+#include "facts/inspection.h"
+
+namespace doctor::rules {
+
+using Ranks = std::vector<int>;
+
+enum class KnotKind { cycle, mismatch, collectives, finalized, unexplained };
+
+// Ranks that wait only for each other, or for ranks in MPI_Finalize.
+struct Knot {
+    KnotKind kind = KnotKind::cycle;
+    Ranks ranks;
+    bool inferred = false; // the peers of some are not known
+    Ranks finalized;       // for which they wait
+
+    // Of a mismatch: `receiver` wants one message, and `holder` was sent another.
+    int receiver = 0;
+    int holder = 0;
+    const Envelope *wanted = nullptr;
+    const Envelope *stray = nullptr;
+};
+
+class Waits {
+public:
+    explicit Waits(const Inspection &inspection);
+
+    int size() const { return static_cast<int>(states_.size()); }
+    const RankState &state(int rank) const { return *states_[rank]; }
+    Ranks ranks_that(Conduct conduct) const;
+
+    // Whether no rank at all can act.
+    bool stands_still() const;
+    // The stuck ranks that wait for these, directly or through others.
+    Ranks held_up_by(const Ranks &causes) const;
+    std::vector<Knot> knots() const;
+    // The shortest way from a knot's first rank back to itself. Empty if the peers do not show one.
+    Ranks cycle_in(const Knot &knot) const;
+
+private:
+    using Marks = std::vector<bool>;
+
+    void add_edges(int rank);
+    bool is_in_finalize(int rank) const;
+    // Marks and returns all that the starts lead to, without passing through what is marked.
+    static Ranks spread(const std::vector<Ranks> &edges, const Ranks &starts, Marks &marks);
+    Knot classify(Ranks members) const;
+    bool find_mismatch(Knot &knot) const;
+
+    std::vector<const RankState *> states_;
+    // The last node stands for "any rank".
+    std::vector<Ranks> waits_for_;
+    std::vector<Ranks> awaited_by_;
+    Marks live_;
+};
+
+bool knows_peers(const RankState &state);
+
+} // namespace doctor::rules

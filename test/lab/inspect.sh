@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# Jobs that run in the background, without the doctor, for `ompi_doctor inspect` to look at.
+# shellcheck disable=SC2034 # for the scenarios
+LIMIT=${LAB_TIMEOUT:-120}
+# shellcheck disable=SC2034 # for the scenarios
+HANG=$(program hang.c -g -pthread)
+# shellcheck disable=SC2034
+UCX=(--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any)
+# Ranks that spin would take every CPU from the other scenarios.
+export OMPI_MCA_mpi_yield_when_idle=1
+GENTLY=(taskset -c "$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)")
+INSPECTOR=()
+
+all_ready() { [ "$(cat ready.* 2>/dev/null | wc -l)" -ge "$1" ]; }
+
+# in_background RANKS COMMAND...: returns once that many ranks are ready. $JOB is the launcher.
+in_background() {
+    rm -f ready.* go
+    "${@:2}" </dev/null >job.out 2>&1 &
+    JOB=$!
+    await all_ready "$1"
+}
+
+# job RANKS ARGUMENT...
+job() { in_background "$1" mpirun --oversubscribe --bind-to none "${HOSTS[@]}" -np "$1" "${@:2}"; }
+
+# hang RANKS MODE...: a job of hang.c, with the options in $WITH.
+WITH=()
+hang() { job "$1" "${WITH[@]}" "${GENTLY[@]}" "$HANG" "${@:2}"; }
+
+inspect() { attempt "${INSPECTOR[@]}" ompi_doctor inspect --timeout 100 "$@"; }
+
+nanoseconds_run() { cut -d' ' -f1 "/proc/$1/schedstat" 2>/dev/null || echo 0; }
+
+# has_had_time PID NANOSECONDS: none of its threads wants a CPU, or it has had one for a while since that reading.
+has_had_time() {
+    ! grep -qs '^State:.R' /proc/"$1"/task/*/status || [ "$(nanoseconds_run "$1")" -gt $(($2 + 5000000)) ]
+}
+
+# A rank is ready a few messages before it hangs.
+settle() {
+    local pid
+    for _ in 1 2 3; do
+        while read -r pid; do await has_had_time "$pid" "$(nanoseconds_run "$pid")"; done < <(cat ready.*)
+        sleep 0.1
+    done
+}
+
+# verdict SEVERITY CODE [TEXT...]: what `inspect` says of $JOB. $WATCH shortens the watch.
+verdict() {
+    settle
+    inspect ${WATCH:+--watch "$WATCH"} "$JOB"
+    expect_status 1
+    MOST_COPIES=1 expect "$@"
+}
+
+expect_row() { grep -Eq "^  $1" out || die "no row '$1'"; }
+
+# at_work [ARGUMENT...]
+at_work() {
+    inspect "$@"
+    expect_status 0
+    expect_silence
+    expect_row 'passed +Progress'
+}
+
+has_ended() { ! kill -0 "$1" 2>/dev/null; }
+
+family_of() {
+    local child
+    echo "$1"
+    for child in $(pgrep -P "$1"); do family_of "$child"; done
+}
+
+# mpirun takes seconds over a job that it is asked to end.
+end_job() {
+    local processes
+    mapfile -t processes < <(family_of "$JOB" && cat ready.*)
+    { kill -9 "${processes[@]}"; wait "$JOB"; } 2>/dev/null
+    :
+}
+
+let_finish() {
+    touch go
+    await has_ended "$JOB"
+    wait "$JOB" || die "the job failed after it was inspected: $(cat job.out)"
+}

@@ -1,0 +1,34 @@
+#!/bin/bash
+# Jobs that look stuck and are not, and bad usage.
+# shellcheck source=test/lab/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+# shellcheck source=test/lab/inspect.sh
+. "$LAB/inspect.sh"
+
+inspect
+expect_status 2
+expect_output 'no MPI job'
+inspect $$
+expect_status 2
+inspect --job 4242
+expect_status 2
+
+for mode in thread 'last naps' 'last runs-child'; do
+    # shellcheck disable=SC2086 # a mode and its argument
+    hang 2 $mode
+    at_work
+    let_finish
+done
+
+# Also where the profiler is forbidden, as in a container.
+hosts 2 2
+for pml in ob1 ucx; do
+    [ $pml = ob1 ] || WITH=("${UCX[@]}")
+    hang 3 token
+    at_work
+    INSPECTOR=("$(program deny.c)" refuse:perf)
+    at_work "$(cat ready.1)"
+    INSPECTOR=()
+    expect_row '[0-9,-]+ +communicates +MPI_'
+    let_finish
+done
