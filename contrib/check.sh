@@ -32,18 +32,19 @@ elif [ ${#parts[@]} = 0 ]; then
 fi
 wants() { [[ " ${parts[*]} " == *" $1 "* ]]; }
 
-# 5.0 is optimised as a release is. 4.1 is built with the flags and at the depth of the builds in test/install, which
-# then find all their objects in ccache.
+# The flags and the folder's depth are those of the builds in test/install, which then find their objects in ccache.
+# Optimising takes long, so only the plugin for 5.0 is compiled as in a release.
 build() {
-    local level=-O2
+    local level=-O2 part
     series=$(mpicc --showme:version 2>&1 | sed -n 's/.*Open MPI \([0-9]*\.[0-9]*\).*/\1/p')
     [ "$series" != 4.1 ] || level=-O0
     folder=$top/build/$series
     mkdir -p "$folder"
     (
         cd "$folder"
-        ../../configure --prefix="$folder/prefix" --enable-werror CC='ccache gcc' CXX='ccache g++' CFLAGS=$level CXXFLAGS=$level &&
-            make -j"$(nproc)" install
+        ../../configure --prefix="$folder/prefix" --enable-werror CC='ccache gcc' CXX='ccache g++' CFLAGS=-O0 CXXFLAGS=-O0 || exit
+        for part in opal ompi; do make -j"$(nproc)" -C $part/mca/common/doctor CFLAGS=$level CXXFLAGS=$level || exit; done
+        make -j"$(nproc)" install
     ) >"$folder/build.log" 2>&1 || { tail -n 40 "$folder/build.log" && return 1; }
 }
 
