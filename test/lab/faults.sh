@@ -121,3 +121,6 @@ placeholder_card() {
     echo '1: DOWN' >"$ports/2/state"
     on "$1" sh -c "mount --bind /sys/class/net $class/net && mount --rbind $class /sys/class"
 }
+
+# ipv6 N ADDRESS [INTERFACE]: nodeN gets that address, and the link-local one that a real host has too.
+ipv6() { on "node$1" sh -c "ip addr add $2/64 dev ${3:-eth0} nodad; ip addr replace fe80::$1/64 dev ${3:-eth0} nodad" || die "no IPv6"; }

@@ -79,6 +79,8 @@ libdoctor_tool_a_SOURCES = \
     probe/plan.h \
     probe/rank.cc \
     probe/rank.h \
+    other_mpi.cc \
+    other_mpi.h \
     process.cc \
     process.h \
     relay.cc \

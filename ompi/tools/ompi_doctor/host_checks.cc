@@ -51,7 +51,7 @@ Check device_check(const Host &host)
     }
     return {"Devices", Verdict::passed,
             (ports.empty() ? "no fast network card (RDMA)" : join_some(ports, 8)) + "; " +
-                (interfaces.empty() ? "no IPv4 network" : join_some(interfaces, 4))};
+                (interfaces.empty() ? "no network" : join_some(interfaces, 4))};
 }
 
 Check settings_check(const Facts &facts)

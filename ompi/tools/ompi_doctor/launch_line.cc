@@ -1,5 +1,6 @@
 #include "launch_line.h"
 
+#include "probes/descent.h"
 #include "probes/probes.h"
 #include "probes/settings.h"
 #include "process.h"
@@ -120,6 +121,7 @@ Facts facts_before_launch(const Strings &line, const Install &install)
     facts.job.open_mpi = install.version;
     facts.job.prefix = between(paths, "path:prefix:", "\n");
     probe_process(Machine(), facts);
+    probe_rank_variable(facts);
     probe_settings(Machine(), environment.data(), {variables["HOME"] + "/.openmpi/mca-params.conf", site + ".conf"},
                    site + "-override.conf", facts);
     note_launch_line(line, facts);

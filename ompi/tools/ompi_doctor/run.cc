@@ -3,6 +3,7 @@
 #include "facts/queries.h"
 #include "launch_failure.h"
 #include "launch_line.h"
+#include "other_mpi.h"
 #include "probes/machine.h"
 #include "probes/settings.h"
 #include "process.h"
@@ -190,6 +191,10 @@ void explain_absence(const Outcome &outcome, const Plugin &plugin)
     // Unheard, the ranks of a launcher may all have run on other hosts.
     if (launch.transcript.has_diagnosis || find_program(launch.line[0]).empty() ||
         (!outcome.was_heard && may_use_other_hosts(launch.line))) {
+        return;
+    }
+    if (const auto report = plugin.problem.empty() ? explain_other_mpi(launch, plugin.install) : std::nullopt) {
+        deliver(*report);
         return;
     }
     const Facts facts = facts_before_launch(launch.line, plugin.install);

@@ -5,6 +5,7 @@
 #include "guest/errand.h"
 #include "guest/filter.h"
 #include "journal/registry.h"
+#include "probes/descent.h"
 #include "probes/probes.h"
 #include "probes/settings.h"
 #include "report/save.h"
@@ -97,6 +98,10 @@ struct FirstLook {
         may_be_filtered = thread_may_be_filtered(machine);
         probe_namespaces(machine, facts);
         probe_settings(machine, environment.data(), settings_files, override_file, facts);
+        // 4.1 refuses a rank's child, which leaves time to look then.
+        if (facts.job.launcher_size > 1 && !series_of(facts).has_own_launcher) {
+            probe_live_mpi_parent(machine, facts);
+        }
     }
 };
 

@@ -35,9 +35,13 @@ libdoctor_core_la_SOURCES = \
     facts/transports.h \
     facts/ucx_devices.cc \
     facts/ucx_devices.h \
+    probes/descent.cc \
+    probes/descent.h \
     probes/files.cc \
     probes/host.cc \
     probes/launcher.cc \
+    probes/linkage.cc \
+    probes/linkage.h \
     probes/loaded.cc \
     probes/loaded.h \
     probes/machine.cc \
@@ -107,6 +111,7 @@ nodist_libdoctor_core_la_SOURCES = \
     family_settings.cc \
     family_loading.cc \
     family_launch.cc \
+    family_mismatch.cc \
     family_ucx.cc \
     family_libfabric.cc \
     family_fabrics.cc \
@@ -130,6 +135,7 @@ help_files = \
     rules/settings/help-doctor-settings.txt \
     rules/loading/help-doctor-loading.txt \
     rules/launch/help-doctor-launch.txt \
+    rules/mismatch/help-doctor-mismatch.txt \
     rules/ucx/help-doctor-ucx.txt \
     rules/libfabric/help-doctor-libfabric.txt \
     rules/fabrics/help-doctor-fabrics.txt \

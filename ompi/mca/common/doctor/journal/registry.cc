@@ -19,6 +19,7 @@ const char *const noted_variables[] = {"opal_common_ucx_tls",
                                        "btl_ofi_mode",
                                        "btl_tcp_if_exclude",
                                        "btl_tcp_port_min_v4",
+                                       "btl_tcp_port_min_v6",
                                        "opal_built_with_cuda_support",
                                        "opal_built_with_rocm_support"};
 

@@ -95,7 +95,8 @@ void Examiner::before_launcher() noexcept
 {
     constexpr std::string_view initial_user_namespace = "4026531837";
     const std::string &user_namespace = journal_.facts.host.identity.user_namespace;
-    if (user_namespace == initial_user_namespace || user_namespace.empty()) {
+    const bool has_mpi_parent = journal_.facts.descent.mpi_parent_is_live;
+    if (!has_mpi_parent && (user_namespace == initial_user_namespace || user_namespace.empty())) {
         return;
     }
     examination([&] {
@@ -106,7 +107,7 @@ void Examiner::before_launcher() noexcept
         }
         const int uid = seen->facts.job.launcher_uid;
         journal_.guarded([&] { journal_.facts.job.launcher_uid = uid; });
-        if (uid < 0 || uid == seen->facts.host.identity.uid) {
+        if (!has_mpi_parent && (uid < 0 || uid == seen->facts.host.identity.uid)) {
             return;
         }
         if (const Assessment first_sight = at_first_sight(*seen); has_error(first_sight)) {

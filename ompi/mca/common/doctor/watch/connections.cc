@@ -5,6 +5,7 @@
 #include "watch/imports.h"
 #include "watch/log.h"
 
+#include <cstring>
 #include <netinet/in.h>
 
 namespace doctor {
@@ -17,7 +18,7 @@ Journal *journal;
 
 // The latest connect on a descriptor, in the entry that the descriptor's low bits choose.
 struct alignas(8) Dialled {
-    std::uint32_t address;
+    std::uint32_t address; // for IPv6, its four words folded into one
     std::uint16_t port;
     std::uint16_t descriptor_high_bits;
 };
@@ -25,28 +26,41 @@ struct alignas(8) Dialled {
 std::atomic<Dialled> dialled[table_size];
 std::atomic<bool> has_dialled{false};
 
-std::optional<sockaddr_in> destination_of(unsigned descriptor)
+Dialled entry_for(unsigned descriptor, const Endpoint &far)
+{
+    const std::uint32_t *words = far.ipv6.sin6_addr.s6_addr32;
+    return {far.any.sa_family == AF_INET6 ? words[0] ^ words[1] ^ words[2] ^ words[3] : far.ipv4.sin_addr.s_addr,
+            far.ipv4.sin_port, static_cast<std::uint16_t>(descriptor / table_size)};
+}
+
+// Nothing unless the MPI stack dialled on that descriptor, and the program has not put another socket there since.
+std::optional<Endpoint> destination_of(unsigned descriptor)
 {
     const Dialled entry = dialled[descriptor % table_size];
     if (entry.port == 0 || entry.descriptor_high_bits != descriptor / table_size) {
         return std::nullopt;
     }
-    return sockaddr_in{AF_INET, entry.port, {entry.address}};
+    const int saved_errno = errno;
+    const auto far = far_end(static_cast<int>(descriptor));
+    errno = saved_errno;
+    const Dialled now = far ? entry_for(descriptor, *far) : Dialled{};
+    return now.address == entry.address && now.port == entry.port ? far : std::nullopt;
 }
 
 int tapped_connect(int descriptor, const sockaddr *address, socklen_t size)
 {
-    if (descriptor >= 0 && address != nullptr && size >= sizeof(sockaddr_in) && address->sa_family == AF_INET) {
-        const auto &far = *reinterpret_cast<const sockaddr_in *>(address);
+    if (descriptor >= 0 && address != nullptr && size >= sizeof(sockaddr_in) &&
+        (address->sa_family == AF_INET || address->sa_family == AF_INET6)) {
+        Endpoint far{};
+        memcpy(&far, address, std::min<size_t>(size, sizeof far));
         const auto number = static_cast<unsigned>(descriptor);
-        dialled[number % table_size] =
-            Dialled{far.sin_addr.s_addr, far.sin_port, static_cast<std::uint16_t>(number / table_size)};
+        dialled[number % table_size] = entry_for(number, far);
         has_dialled = true;
     }
     return connect(descriptor, address, size);
 }
 
-void record_failure(const sockaddr_in &far, int error) noexcept
+void record_failure(const Endpoint &far, int error) noexcept
 {
     const int saved_errno = errno;
     try {
@@ -65,8 +79,8 @@ int tapped_getsockopt(int descriptor, int level, int name, void *value, socklen_
     const int status = getsockopt(descriptor, level, name, value, size);
     if (status == 0 && level == SOL_SOCKET && name == SO_ERROR && *size == sizeof(int)) {
         const int error = *static_cast<int *>(value);
-        const auto far = destination_of(static_cast<unsigned>(descriptor));
-        if (far && error != 0 && error != EINPROGRESS && error != EAGAIN) {
+        const bool has_failed = error != 0 && error != EINPROGRESS && error != EAGAIN;
+        if (const auto far = has_failed ? destination_of(static_cast<unsigned>(descriptor)) : std::nullopt) {
             record_failure(*far, error);
         }
     }
@@ -89,8 +103,8 @@ std::vector<Connection> unanswered_connections()
     std::vector<Connection> waiting;
     for (unsigned low_bits = 0; has_dialled && low_bits < table_size && waiting.size() < most_connections; low_bits++) {
         const unsigned descriptor = dialled[low_bits].load().descriptor_high_bits * table_size + low_bits;
-        if (const auto far = destination_of(descriptor)) {
-            if (auto connection = connection_awaiting_answer(static_cast<int>(descriptor), *far)) {
+        if (destination_of(descriptor)) {
+            if (auto connection = connection_awaiting_answer(static_cast<int>(descriptor))) {
                 waiting.push_back(std::move(*connection));
             }
         }

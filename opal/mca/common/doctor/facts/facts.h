@@ -83,9 +83,35 @@ struct Baseline {
     std::vector<Link> links;
 };
 
+// What stands between this process and the launcher that its variables name.
+struct Descent {
+    std::string rank_variable; // of a launcher: one by which it seems to be a rank itself, with its value
+    std::string mpi_parent;    // a program above this one that has started MPI itself
+    int mpi_parent_pid = 0;
+    bool mpi_parent_is_live = false; // it has not called MPI_Finalize
+    bool is_python_worker = false;   // of the module multiprocessing
+    Strings namespaces_apart;        // from the launcher's: "net", "mnt"
+    int server_listens = -1;         // at the address in the variables, as this process sees it; negative: unknown
+};
+
+// Which MPI a program was built for, going by its files.
+struct Linkage {
+    std::string file;        // the program, or its library or Python module that calls MPI
+    std::string python;      // the interpreter, if the program is one
+    Strings needs;           // the MPI libraries that the file names
+    std::string library;     // the one of those that the loader would take for C
+    std::string launcher;    // the one that is installed with that library
+    std::string own_library; // of this Open MPI; equal to `library` if that is the same file
+    bool library_uses_pmix = false;
+    bool has_mpich_header = false; // it holds MPICH's Fortran constants, and none of Open MPI's
+    bool never_joined = false;     // mpirun started it, and no process came to this Open MPI's MPI_Init
+};
+
 struct Facts {
     Phase phase = Phase::selecting;
     Job job;
+    Descent descent;
+    Linkage linkage;
     std::vector<Candidate> candidates;
     Failure failure;
     std::vector<LogLine> log;      // said during MPI_Init, outside any candidate

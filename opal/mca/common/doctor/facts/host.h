@@ -29,7 +29,7 @@ struct Folder {
 
 struct Interface {
     std::string name;
-    std::string address; // IPv4
+    std::string address; // IPv4, or IPv6 of global scope; each address has its own entry
     int prefix = 0;
     bool bridge = false; // a software bridge, such as docker0
     int mtu = 0;         // 0 if not read, like the speed

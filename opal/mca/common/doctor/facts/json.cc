@@ -75,10 +75,14 @@ DOCTOR_FIELDS(InspectedHost, name, answered, reached_by, said, ranks, pids, rank
               ptrace_scope, addresses, stalled)
 DOCTOR_FIELDS(Inspection, size, seconds, hosts, states)
 DOCTOR_FIELDS(Link, from, to, state, microseconds, megabytes_per_second)
+DOCTOR_FIELDS(Descent, rank_variable, mpi_parent, mpi_parent_pid, mpi_parent_is_live, is_python_worker,
+              namespaces_apart, server_listens)
+DOCTOR_FIELDS(Linkage, file, python, needs, library, launcher, own_library, library_uses_pmix, has_mpich_header,
+              never_joined)
 DOCTOR_FIELDS(Baseline, file, hosts, links)
-DOCTOR_FIELDS(Facts, phase, job, candidates, failure, log, late_log, ofi_providers, window_flavour, settings,
-              flawed_lines, variables, libraries, missing_imports, files, searches, host, peers, groups, peers_unheard,
-              links, hosts, baseline, inspection, not_checked)
+DOCTOR_FIELDS(Facts, phase, job, descent, linkage, candidates, failure, log, late_log, ofi_providers, window_flavour,
+              settings, flawed_lines, variables, libraries, missing_imports, files, searches, host, peers, groups,
+              peers_unheard, links, hosts, baseline, inspection, not_checked)
 
 template <class T> constexpr bool is_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T> constexpr bool is_list = false;

@@ -144,10 +144,10 @@ std::string encode_peer(const Peer &peer)
               std::to_string(id.pid), std::to_string(peer.memlock), std::to_string(peer.trial_address)});
     out.entries("s", peer.settings);
     out.entries("r", peer.ports);
+    out.entries("l", peer.libraries);
     for (const Interface &interface : peer.interfaces) {
         out.line({"i", interface.name, interface.address, std::to_string(interface.prefix)});
     }
-    out.entries("l", peer.libraries);
     // Reversed, so that the pml's reasons come before the btls'.
     for (auto entry = peer.passed_over.rbegin(); entry != peer.passed_over.rend(); ++entry) {
         out.line({"p", entry->first, entry->second});

@@ -248,15 +248,22 @@ Strings active_rdma_ports(const Facts &facts)
     return ports;
 }
 
+bool is_ipv6(std::string_view address)
+{
+    return contains(address, ":");
+}
+
 bool in_subnet(const std::string &address, const std::string &subnet_address, int prefix)
 {
-    in_addr a{};
-    in_addr b{};
-    if (prefix < 0 || prefix > 32 || inet_pton(AF_INET, address.c_str(), &a) != 1 ||
-        inet_pton(AF_INET, subnet_address.c_str(), &b) != 1) {
+    const int family = is_ipv6(address) ? AF_INET6 : AF_INET;
+    unsigned char a[sizeof(in6_addr)] = {};
+    unsigned char b[sizeof(in6_addr)] = {};
+    if (prefix < 0 || prefix > 128 || inet_pton(family, address.c_str(), a) != 1 ||
+        inet_pton(family, subnet_address.c_str(), b) != 1) {
         return false;
     }
-    return prefix == 0 || ntohl(a.s_addr ^ b.s_addr) >> (32 - prefix) == 0;
+    const int whole = prefix / 8;
+    return std::equal(a, a + whole, b) && (prefix % 8 == 0 || (a[whole] ^ b[whole]) >> (8 - prefix % 8) == 0);
 }
 
 const char *name_of(Fate fate)

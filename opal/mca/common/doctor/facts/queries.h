@@ -65,7 +65,8 @@ std::string error_counts(const RdmaPort &port);
 const Host *baseline_for(const Baseline &baseline, const std::string &name);
 Strings active_rdma_ports(const Facts &facts);
 
-// Whether an IPv4 address lies in a subnet.
+bool is_ipv6(std::string_view address);
+// Whether an address lies in a subnet, of either family. A prefix that is too long stands for the whole address.
 bool in_subnet(const std::string &address, const std::string &subnet_address, int prefix);
 
 const char *name_of(Fate fate);

@@ -1,5 +1,6 @@
 // Files that would not load, and where a missing library might be found.
 #include "facts/queries.h"
+#include "probes/linkage.h"
 #include "probes/probes.h"
 #include "probes/ucx_settings.h"
 
@@ -31,19 +32,6 @@ std::string cpu_name(unsigned cpu)
                                                    {EM_386, "32-bit x86"},
                                                    {EM_ARM, "32-bit Arm"}};
     return names.count(cpu) > 0 ? names.at(cpu) : "CPU type " + std::to_string(cpu);
-}
-
-Strings loader_folders(const Facts &facts)
-{
-    Strings folders;
-    for (const std::string &folder : split(setting_value(facts, "LD_LIBRARY_PATH"), ":;")) {
-        add_unique(folders, folder);
-    }
-    for (const std::string &folder :
-         {"/usr/lib/" + facts.host.machine + "-linux-gnu", std::string("/usr/lib64"), std::string("/usr/lib")}) {
-        add_unique(folders, folder);
-    }
-    return folders;
 }
 
 bool would_serve(const Machine &machine, const std::string &path, const std::string &symbol)
@@ -186,6 +174,7 @@ void probe_files(const Machine &machine, Facts &facts)
     const Failure &failure = facts.failure;
     probe_ucx_settings(machine, facts);
     facts.job.prefix_is_own = prefix_holds_libmpi(machine, facts);
+    probe_own_linkage(machine, facts);
     if (failure.kind == FailureKind::crash) {
         // A library that is cut short loads in part, and the first touch of the rest is a SIGBUS.
         for (const std::string &path : {failure.mapping, failure.what}) {

@@ -1,5 +1,6 @@
 // Who started this process, and which settings came from that command line.
 #include "facts/queries.h"
+#include "probes/descent.h"
 #include "probes/probes.h"
 
 #include <unistd.h>
@@ -125,6 +126,7 @@ void probe_ancestors(const Machine &machine, Facts &facts)
             });
     }
     probe_launcher_user(machine, facts);
+    probe_descent(machine, facts);
 }
 
 // A PMIx server writes "uid:gid" on a line of its rendezvous file.

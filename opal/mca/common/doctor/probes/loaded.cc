@@ -21,9 +21,9 @@ std::string_view library_name(const char *path)
 bool is_of_note(std::string_view name)
 {
     return starts_with_any(name, {"libuct_", "libucm_"}) ||
-           is_one_of(name, {"libmpi", "libopen-pal", "libopen-rte", "libpmix", "libucp", "libuct", "libucs",
-                            "libfabric", "libpsm2", "libibverbs", "libhwloc", "libhcoll", "libucc", "libcuda",
-                            "libcudart", "libamdhip64", "libjvm", "libjulia", "libmpich"});
+           is_one_of(name, {"libmpi",    "libopen-pal", "libopen-rte", "libpmix",  "libucp",   "libuct",      "libucs",
+                            "libfabric", "libpsm2",     "libibverbs",  "libhwloc", "libhcoll", "libucc",      "libcuda",
+                            "libcudart", "libamdhip64", "libjvm",      "libjulia", "libmpich", "libmpi_mpifh"});
 }
 
 std::string version_of(const Library &library)

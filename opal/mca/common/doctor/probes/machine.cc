@@ -28,11 +28,11 @@ public:
 
 } // namespace
 
-std::optional<std::string> Machine::read(const std::string &path, size_t limit) const
+std::optional<std::string> Machine::read(const std::string &path, size_t limit, off_t offset) const
 {
     // Without O_NONBLOCK, a FIFO in a file's place would wait for a writer.
     const OpenFile file(root_ + path, O_NONBLOCK | O_NOCTTY);
-    if (file.descriptor < 0) {
+    if (file.descriptor < 0 || (offset != 0 && lseek(file.descriptor, offset, SEEK_SET) < 0)) {
         return std::nullopt;
     }
     std::string text;

@@ -13,7 +13,7 @@ public:
     explicit Machine(std::string root = "") : root_(std::move(root)) {}
 
     // At most `limit` bytes; nothing, with errno set, if the file cannot be read.
-    std::optional<std::string> read(const std::string &path, size_t limit = 65536) const;
+    std::optional<std::string> read(const std::string &path, size_t limit = 65536, off_t offset = 0) const;
     // A one-line file of /proc or /sys, without its line end.
     std::string value(const std::string &path) const;
     long long number(const std::string &path, long long otherwise) const;

@@ -15,12 +15,19 @@ namespace {
 
 constexpr size_t most_interfaces = 32;
 constexpr size_t most_connections = 16;
+constexpr size_t most_ipv6_addresses = 6;
 
-std::string address_text(const sockaddr_in &address)
+std::string address_text(int family, const void *address)
 {
-    char text[INET_ADDRSTRLEN] = "";
-    inet_ntop(AF_INET, &address.sin_addr, text, sizeof text);
+    char text[INET6_ADDRSTRLEN] = "";
+    inet_ntop(family, address, text, sizeof text);
     return text;
+}
+
+std::string address_text(const Endpoint &end)
+{
+    return end.any.sa_family == AF_INET6 ? address_text(AF_INET6, &end.ipv6.sin6_addr)
+                                         : address_text(AF_INET, &end.ipv4.sin_addr);
 }
 
 const sockaddr_in &as_ipv4(const sockaddr &address)
@@ -29,25 +36,42 @@ const sockaddr_in &as_ipv4(const sockaddr &address)
 }
 
 struct Socket {
-    sockaddr_in near;
-    sockaddr_in far;
+    Endpoint near;
+    Endpoint far;
     tcp_info info;
 
-    Connection connection() const { return {address_text(far), ntohs(far.sin_port), endpoint_text(near)}; }
+    Connection connection() const { return {address_text(far), ntohs(far.ipv4.sin_port), endpoint_text(near)}; }
 };
 
 std::optional<Socket> tcp_socket(int descriptor)
 {
     Socket socket{};
     socklen_t near_size = sizeof socket.near;
-    socklen_t far_size = sizeof socket.far;
     socklen_t info_size = sizeof socket.info;
-    // Unlike getpeername, SO_PEERNAME answers before the handshake is over.
     const bool is_tcp = getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &socket.info, &info_size) == 0 &&
-                        getsockopt(descriptor, SOL_SOCKET, SO_PEERNAME, &socket.far, &far_size) == 0 &&
-                        socket.far.sin_family == AF_INET &&
-                        getsockname(descriptor, reinterpret_cast<sockaddr *>(&socket.near), &near_size) == 0;
-    return is_tcp ? std::optional(socket) : std::nullopt;
+                        getsockname(descriptor, &socket.near.any, &near_size) == 0;
+    const auto far = is_tcp ? far_end(descriptor) : std::nullopt;
+    socket.far = far.value_or(Endpoint{});
+    return far ? std::optional(socket) : std::nullopt;
+}
+
+// Open MPI uses only those of global scope. A line holds the address, the index, the prefix, the scope, flags and the
+// name.
+void add_ipv6_addresses(std::vector<Interface> &interfaces)
+{
+    const size_t most = interfaces.size() + most_ipv6_addresses;
+    for (const std::string &line : lines_of(Machine().read("/proc/self/net/if_inet6").value_or(""))) {
+        const Strings field = starts_with(line, "fe80") ? Strings{} : split(line, " ");
+        in6_addr address{};
+        if (field.size() == 6 && field[0].size() == 2 * sizeof address && field[3] == "00" &&
+            interfaces.size() < most) {
+            for (size_t i = 0; i < sizeof address; i++) {
+                address.s6_addr[i] = static_cast<uint8_t>(strtol(field[0].substr(2 * i, 2).c_str(), nullptr, 16));
+            }
+            interfaces.push_back(
+                {field[5], address_text(AF_INET6, &address), static_cast<int>(strtol(field[2].c_str(), nullptr, 16))});
+        }
+    }
 }
 
 } // namespace
@@ -78,9 +102,10 @@ void probe_interfaces(Facts &facts)
     for (size_t i = 0; i < count; i++) {
         if (prefixes[i] >= 0) {
             facts.host.interfaces.push_back(
-                {requests[i].ifr_name, address_text(as_ipv4(requests[i].ifr_addr)), prefixes[i]});
+                {requests[i].ifr_name, address_text(AF_INET, &as_ipv4(requests[i].ifr_addr).sin_addr), prefixes[i]});
         }
     }
+    add_ipv6_addresses(facts.host.interfaces);
 }
 
 void probe_network_cards(const Machine &machine, Facts &facts)
@@ -109,17 +134,29 @@ void probe_network_cards(const Machine &machine, Facts &facts)
     }
 }
 
-std::string endpoint_text(const sockaddr_in &endpoint)
+std::string endpoint_text(const Endpoint &endpoint)
 {
-    return address_text(endpoint) + ":" + std::to_string(ntohs(endpoint.sin_port));
+    const std::string address = address_text(endpoint);
+    return (endpoint.any.sa_family == AF_INET6 ? "[" + address + "]" : address) + ":" +
+           std::to_string(ntohs(endpoint.ipv4.sin_port));
 }
 
-std::optional<Connection> connection_awaiting_answer(int descriptor, const sockaddr_in &far)
+// Unlike getpeername, SO_PEERNAME answers before the handshake is over, and after it has failed. It refuses more
+// room than the address needs.
+std::optional<Endpoint> far_end(int descriptor)
+{
+    for (socklen_t size : {sizeof(sockaddr_in6), sizeof(sockaddr_in)}) {
+        if (Endpoint far{}; getsockopt(descriptor, SOL_SOCKET, SO_PEERNAME, &far, &size) == 0) {
+            return far.any.sa_family == AF_INET || far.any.sa_family == AF_INET6 ? std::optional(far) : std::nullopt;
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Connection> connection_awaiting_answer(int descriptor)
 {
     const auto socket = tcp_socket(descriptor);
-    const bool waits = socket && socket->info.tcpi_state == TCP_SYN_SENT && socket->far.sin_port == far.sin_port &&
-                       socket->far.sin_addr.s_addr == far.sin_addr.s_addr;
-    return waits ? std::optional(socket->connection()) : std::nullopt;
+    return socket && socket->info.tcpi_state == TCP_SYN_SENT ? std::optional(socket->connection()) : std::nullopt;
 }
 
 std::vector<Connection> display_connections(const Machine &machine, double seconds)
@@ -130,8 +167,8 @@ std::vector<Connection> display_connections(const Machine &machine, double secon
     for (const std::string &name : machine.list("/proc/self/fd", 65536)) {
         const auto socket = tcp_socket(static_cast<int>(to_number(name).value_or(-1)));
         // Both clocks start when the connection is made.
-        if (socket && ntohl(socket->far.sin_addr.s_addr) == INADDR_LOOPBACK &&
-            ntohs(socket->far.sin_port) / 10 == 600 &&
+        if (socket && is_one_of(address_text(socket->far), {"127.0.0.1", "::1"}) &&
+            ntohs(socket->far.ipv4.sin_port) / 10 == 600 &&
             std::max(socket->info.tcpi_last_data_sent, socket->info.tcpi_last_data_recv) <= milliseconds &&
             connections.size() < most_connections) {
             connections.push_back(socket->connection());

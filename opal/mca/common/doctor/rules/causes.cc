@@ -53,6 +53,8 @@ pid-namespaces-differ > single-copy-denied;
 namespaces-differ > single-copy-denied;
 
 connection-stalled > job-stalled;
+built-for-other-mpi > library-missing symbol-missing component-crashed;
+no-common-network >> btl-list-leaves-no-path interface-matches-nothing;
 
 display-probe-stuck > component-stuck;
 gpu-buffer-unsupported > component-crashed;

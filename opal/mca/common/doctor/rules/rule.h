@@ -65,7 +65,7 @@ std::string ucx_list_without(const Facts &facts, const Strings &dropped, const s
 
 // "ranks 4-7 on node2"
 std::string describe_ranks(const Peer &peer);
-// What a rank communicates by, for people: "pml ucx with RDMA".
+// What a rank communicates by, for people: "the library UCX (pml ucx) over TCP".
 std::string describe_choice(const Peer &peer);
 // {step}: what goes on in a step, such as "connecting to the other ranks".
 Word step_word(Step step);

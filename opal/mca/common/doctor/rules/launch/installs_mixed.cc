@@ -1,4 +1,5 @@
 // Parts of two Open MPI installs in one process or one job.
+#include "rules/mismatch/rebuild.h"
 #include "rules/rule.h"
 
 namespace doctor::rules {
@@ -31,6 +32,9 @@ void installs_mixed(const Facts &facts, Diagnoses &out)
         Diagnosis &d = out.add(Severity::error, "launcher").job_wide().headline("launcher");
         d.evidence("parent", {{"program", launcher_program(facts)}}).cite(libmpi);
         d.fix("own-mpirun", {{"mpirun", facts.job.prefix + "/bin/mpirun"}});
+        if (uses_mpi4py(facts)) {
+            fix_by_rebuilding(d, facts, dir_name(launcher_program(facts)));
+        }
     } else if (libopal != nullptr && early_failure && dir_name(libopal->path) != dir_name(libmpi->path) &&
                contains(setting_value(facts, "LD_LIBRARY_PATH"), dir_name(libopal->path))) {
         Diagnosis &d = out.add(Severity::error, "launcher").headline("libraries");

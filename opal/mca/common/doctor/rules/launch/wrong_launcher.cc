@@ -1,4 +1,5 @@
 // The launcher started N processes, and each runs as a job of one.
+#include "rules/mismatch/rebuild.h"
 #include "rules/rule.h"
 
 namespace doctor::rules {
@@ -39,6 +40,10 @@ void wrong_launcher(const Facts &facts, Diagnoses &out)
     }
     d.fix("own-mpirun")
         .command(shell_word(job.prefix + "/bin/mpirun") + " -np " + std::to_string(job.launcher_size) + " ...");
+    d.cite(find_library(facts, "libmpi"));
+    if (uses_mpi4py(facts) && starts_with(launcher_program(facts), "/")) {
+        fix_by_rebuilding(d, facts, dir_name(launcher_program(facts)));
+    }
 }
 
 } // namespace doctor::rules

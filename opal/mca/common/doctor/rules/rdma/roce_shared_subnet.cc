@@ -42,7 +42,8 @@ void roce_shared_subnet(const Facts &facts, Diagnoses &out)
     const auto interfaces = roce_interfaces(facts, used, ports);
     for (const Interface &first : interfaces) {
         const Interface *second = find_in(interfaces, [&](const Interface &other) {
-            return other.name != first.name && in_subnet(other.address, first.address, first.prefix);
+            return other.name != first.name && !is_ipv6(first.address) &&
+                   in_subnet(other.address, first.address, first.prefix);
         });
         if (second == nullptr) {
             continue;

@@ -7,20 +7,10 @@ namespace doctor::rules {
 
 static bool is_in_use(const Facts &facts, const Interface &interface)
 {
-    const auto listed = [&](const std::string &list) {
-        return any_in(split(list, ","), [&](const std::string &entry) {
-            return entry == interface.name ||
-                   (contains(entry, "/") &&
-                    in_subnet(interface.address, before(entry, "/"),
-                              static_cast<int>(to_number(between(entry, "/", "")).value_or(-1))));
-        });
-    };
     if (const Candidate *ucx = winner(facts, "pml"); ucx != nullptr && ucx->name == "ucx") {
         return has(ucx->resources, "tcp/" + interface.name) && hosts_talk_over_tcp(facts);
     }
-    const std::string include = variable_value(facts, "btl_tcp_if_include");
-    return pml_is(facts, "ob1") && hosts_talk_over_tcp(facts) &&
-           (include.empty() ? !listed(variable_value(facts, "btl_tcp_if_exclude")) : listed(include));
+    return pml_is(facts, "ob1") && hosts_talk_over_tcp(facts) && tcp_may_use(facts, interface);
 }
 
 void address_repeats(const Facts &facts, Diagnoses &out)

@@ -21,7 +21,11 @@ void connection_blocked(const Facts &facts, Diagnoses &out)
     d.with({{"there", is_exact ? join(peer->hosts) : "another host of the job"}, {"here", facts.host.name}});
     d.blame(is_exact ? peer->hosts : Strings{});
     cite_connection(d, *connection);
-    d.evidence("not-busy").fix("open").admin();
+    const std::string family = is_ipv6(connection->address) ? "v6" : "v4";
+    d.evidence("not-busy").fix("open", {{"family", family}}).admin();
+    if (family == "v6") {
+        d.evidence("ipv6");
+    }
     if (const Interface *other = common_interface(facts, connection->address)) {
         fix_by_interface(d, facts, *other);
     }
@@ -29,7 +33,9 @@ void connection_blocked(const Facts &facts, Diagnoses &out)
     constexpr int ephemeral = 32768;
     if (pml_is(facts, "ob1") && to_number(connection->port).value_or(ephemeral) < ephemeral &&
         facts.job.launcher == Launcher::mpirun) {
-        d.fix("high-ports").mca("btl_tcp_port_min_v4", std::to_string(ephemeral)).mca("btl_tcp_port_range_v4", "28000");
+        d.fix("high-ports")
+            .mca("btl_tcp_port_min_" + family, std::to_string(ephemeral))
+            .mca("btl_tcp_port_range_" + family, "28000");
     }
 }
 

@@ -23,15 +23,18 @@ void interface_matches_nothing(const Facts &facts, Diagnoses &out)
     // Open MPI's own complaint deserves its explanation, also where nothing is lost.
     Diagnosis &d = out.add(fatal ? Severity::error : (said ? Severity::warning : Severity::note), label(*tcp))
                        .headline(fatal && spans_hosts(facts) ? "fatal" : "ignored");
-    Strings present;
-    for (const Interface &interface : facts.host.interfaces) {
-        present.push_back(interface.name + " " + interface.address + "/" + std::to_string(interface.prefix));
-    }
-    d.with({{"name", short_name(setting->name)}, {"host", facts.host.name}, {"present", join_some(present, 6)}})
+    d.with({{"name", short_name(setting->name)},
+            {"host", facts.host.name},
+            {"present", describe_addresses(facts.host.interfaces, true)}})
         .cite(setting)
         .evidence("present");
     if (contains_any(setting->value, {"*", "?"})) {
         d.evidence("wildcard");
+    }
+    // An alias such as "eth0:1" has one colon.
+    if (any_in(split(setting->value, ","),
+               [](const std::string &entry) { return entry.find(':') != entry.rfind(':'); })) {
+        d.headline("ipv6");
     }
     // Left to choose, Open MPI passes over the loopback.
     const Interface *loopback = fatal && !spans_hosts(facts) ? find_in(facts.host.interfaces, is_loopback) : nullptr;

@@ -1,0 +1,11 @@
+// A program that never came to this Open MPI's MPI_Init, because it or a module of its was built for another MPI.
+#pragma once
+
+#include "launch_failure.h"
+
+namespace doctor {
+
+// Nothing unless the program's files bear that out.
+std::optional<Report> explain_other_mpi(const Launch &launch, const Install &install);
+
+} // namespace doctor

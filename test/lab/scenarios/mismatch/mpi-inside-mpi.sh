@@ -1,0 +1,22 @@
+#!/bin/bash
+# A rank starts another MPI program, which inherits its place in the job.
+# shellcheck source=test/lab/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+
+LAB_COMPARE=0
+parent=$(program parent.c)
+launch_hanging -np 2 "$parent" inside "${APP[*]}"
+expect error mpi-inside-mpi 'identity as rank 0' 'has called MPI_Init'
+launch -np 2 "$parent" inside "$(grep -ao 'unset .*' out | head -n 1); ${APP[*]}"
+expect_healthy
+expect_output 'APP started rank=0/1'
+
+# Only 4.1 refuses a rank that has been used, and a script is no MPI program.
+launch -np 2 sh -c "${APP[*]} && ${APP[*]}"
+if on_5; then
+    expect_healthy
+    launch -np 2 "$parent" after "${APP[*]}"
+    expect_healthy
+else
+    expect error mpi-inside-mpi 'earlier MPI program'
+fi

@@ -1,0 +1,42 @@
+#!/bin/bash
+# Programs that were built with MPICH's header, its library, or both.
+# shellcheck source=test/lab/lib.sh
+. "$(dirname "$0")/../../lib.sh"
+
+mpich=$LAB_CACHE/mpich
+[ -e "$mpich/include/mpi.h" ] || die "run test/lab/prepare.sh first"
+cat >a.c <<'END'
+#include <mpi.h>
+int main(void) { int rank; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); return MPI_Finalize(); }
+END
+cat >a.f90 <<'END'
+include 'mpif.h'
+call mpi_init(i)
+call mpi_comm_rank(MPI_COMM_WORLD, n, i)
+call mpi_finalize(i)
+end
+END
+cc -c -I"$mpich/include" a.c && mpicc -o header a.o
+launch -np 2 ./header
+expect error built-for-other-mpi 'compiled for MPICH' MPI_COMM_WORLD
+
+LAB_COMPARE=0
+gfortran -c -I"$mpich/include" a.f90 && mpif90 -o fortran a.o
+launch -np 1 ./fortran
+expect error built-for-other-mpi mpif.h MPI_ERR_COMM
+# A communicator that is wrong by the program's own fault.
+sed -i 's/MPI_COMM_WORLD/12345/' a.f90 && mpif90 -o fortran a.f90
+launch -np 1 ./fortran
+expect_failure
+expect_silence
+
+WRAP=(ompi_doctor run --)
+cc -I"$mpich/include" -o whole a.c "$mpich/lib/libmpich.so.12" -Wl,--allow-shlib-undefined
+launch -np 2 ./whole
+expect error built-for-other-mpi 'built for MPICH' libmpich.so.12 mpicc
+export LD_LIBRARY_PATH=$mpich/lib
+launch -np 2 ./whole
+expect_status 0
+expect error built-for-other-mpi 'rank 0 of 1' "$mpich/lib/libmpich.so.12" "Open MPI $VERSION"
+launch -np 1 ./whole
+expect_no_output 'doctor: error'
