@@ -139,7 +139,7 @@ std::string render_html(const Summary &summary)
         html += element("p", summary.findings.empty() ? "None." : "There are more, which --json lists.");
     }
     for (const Table &table : place_tables(summary.facts.inspection)) {
-        html += element("h2", table.title) + table_html(table);
+        html += element("h2", table.title) + page::table(table);
     }
     if (!summary.links.empty()) {
         html += element("h2", "Measurements") + HeatMap(summary.links).html();
