@@ -11,6 +11,7 @@ check_PROGRAMS = \
     unit/election \
     unit/parsers \
     unit/patches \
+    unit/placement \
     unit/rdma \
     unit/save \
     unit/site \

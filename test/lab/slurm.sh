@@ -8,6 +8,8 @@ slurm_start() {
     local folder=$W/slurm nodes=${1:-1} n
     mkdir -p "$folder/state"
     export SLURM_CONF=$folder/slurm.conf
+    # Each node claims more CPUs than this machine may have.
+    export OMPI_MCA_mpi_yield_when_idle=1
     cat >"$SLURM_CONF" <<END
 ClusterName=lab
 SlurmctldHost=node1

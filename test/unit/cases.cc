@@ -171,7 +171,7 @@ void every_rule_has_a_case_a_look_alike_and_an_explanation(void ** /*state*/)
             return topic.phrases[key].empty();
         }) && !common_phrase("tested." + topic.phrases["tested"]).empty();
         const bool has_part =
-            is_one_of(part_at_fault({topic.code}), {"Open MPI", "PMIx", "UCX", "libfabric", "Devices", "Limits",
+            is_one_of(part_at_fault({topic.code}), {"Open MPI", "PMIx", "UCX", "libfabric", "Devices", "CPUs", "Limits",
                                                     "Shared memory", "Settings", "Baseline"});
         if (!tested || !explained || !has_part) {
             lacking.push_back(topic.code);

@@ -71,6 +71,10 @@ public:
         add_container();
         add_site_variables();
         add_peers();
+        if (one_in(3)) {
+            add_placement();
+            add_late_looks();
+        }
         return cluster_;
     }
 
@@ -327,6 +331,50 @@ private:
             }
             facts_.peers.push_back(peer);
         }
+    }
+
+    // Each rank has CPUs enough for its threads. It may still wait for them, because of what else runs on the host.
+    void add_placement()
+    {
+        Placement &placement = facts_.placement;
+        const int ranks = facts_.job.local_size;
+        const int threads = pick<int>({1, 1, 2, 6});
+        const int all = ranks * threads * pick<int>({1, 1, 2});
+        const bool is_bound = !one_in(3);
+        const auto cpus = [](int first, int count) {
+            return std::to_string(first) + "-" + std::to_string(first + count - 1);
+        };
+        const auto cpus_of = [&](int rank) { return is_bound ? cpus(rank * threads, threads) : cpus(0, all); };
+        note(std::to_string(threads) + " threads, " + (is_bound ? "bound" : "unbound"));
+        placement.allowed = cpus(0, all);
+        placement.cpus = cpus_of(0);
+        placement.quota = one_in(3) ? ranks * threads : 0;
+        placement.thread_library = pick<std::string>({"", "libgomp", "libopenblas"});
+        if (one_in(2)) {
+            // A module's value, which the program need not use.
+            placement.thread_settings["OMP_NUM_THREADS"] = std::to_string(pick<int>({threads, 64}));
+        }
+        CpuLoad &load = placement.load;
+        load = {30, 0.55, 0.45, threads, 1.0 * threads, placement.cpus};
+        load.throttled = placement.quota > 0 ? pick<double>({0, 0.1, 0.9}) : -1;
+        load.spare_cpus = is_bound && all > ranks * threads ? cpus(ranks * threads, all - ranks * threads) : "";
+        load.rivals = {{900, "lustre-client", placement.cpus}, {901, "other-job", placement.allowed, -1, true}};
+        // Two ranks stand for all.
+        for (int rank = 0; rank < std::min(ranks, 2); rank++) {
+            placement.ranks.push_back({rank, cpus_of(rank)});
+            if (!is_bound && rank != facts_.job.rank) {
+                load.rivals.push_back({1000 + rank, "solver", cpus_of(rank), rank});
+            }
+        }
+    }
+
+    // Some ranks are done, while this one waits long for one that writes the results.
+    void add_late_looks()
+    {
+        Running &running = facts_.running;
+        running.thread_level = facts_.job.thread_multiple ? ThreadLevel::multiple : ThreadLevel::serialized;
+        running.threads = {{{"MPI_Waitany"}, true, true}, {{}, false, facts_.job.thread_multiple}};
+        running.wait = {600, true, {{1, Departure::finalizes, "node1"}, {2}}};
     }
 
     std::mt19937 random_;

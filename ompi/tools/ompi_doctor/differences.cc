@@ -131,6 +131,22 @@ void add_host(const Facts &facts, Aspects &aspects)
     aspects["verbs providers"] = {join(host.verbs_providers), possible};
 }
 
+void add_placement(const Facts &facts, Aspects &aspects)
+{
+    const Placement &placement = facts.placement;
+    if (placement.cpus.empty()) {
+        return;
+    }
+    if (!placement.ranks.empty()) {
+        aspects["CPUs of the ranks"] = {shorten(describe_binding(placement), 200), likely, "", "", "CPU"};
+    }
+    aspects["CPUs allowed"] = {placement.allowed, possible};
+    aspects["CPU quota"] = {describe_quota(placement), likely, "", "", "quota"};
+    for (const auto &[name, value] : placement.thread_settings) {
+        aspects[name] = {value, likely, "(not set)", "", name + "="};
+    }
+}
+
 void add_outcome(const Facts &facts, Aspects &aspects)
 {
     aspects["transport"] = {describe_transport(facts, !spans_hosts(facts))};
@@ -150,6 +166,7 @@ Aspects aspects_of(const Facts &facts)
     add_settings(facts, aspects);
     add_software(facts, aspects);
     add_host(facts, aspects);
+    add_placement(facts, aspects);
     add_outcome(facts, aspects);
     return aspects;
 }

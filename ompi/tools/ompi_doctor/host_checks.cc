@@ -54,6 +54,18 @@ Check device_check(const Host &host)
                 (interfaces.empty() ? "no network" : join_some(interfaces, 4))};
 }
 
+Check cpu_check(const Placement &placement)
+{
+    if (placement.allowed.empty()) {
+        return {"CPUs", Verdict::not_checked, "/sys was not read"};
+    }
+    const std::string threads = describe_thread_settings(placement);
+    return {"CPUs", Verdict::passed,
+            describe_cpus(placement.allowed) + " allowed; quota " + describe_quota(placement) +
+                (placement.ranks.empty() ? "" : "; " + shorten(describe_binding(placement), 120)) +
+                (threads.empty() ? "" : "; " + threads)};
+}
+
 Check settings_check(const Facts &facts)
 {
     Strings settings;
@@ -82,6 +94,7 @@ std::vector<Check> host_checks(const Facts &facts, const Findings &findings)
         library_check(facts, "UCX", "libucp", find_candidate(facts, "pml", "ucx")),
         library_check(facts, "libfabric", "libfabric", find_candidate(facts, "mtl", "ofi")),
         device_check(host),
+        cpu_check(facts.placement),
         {"Limits", Verdict::passed,
          "locked memory " + byte_size(host.memlock.soft) + ", open files " +
              (host.descriptors.soft < 0 ? "unlimited" : std::to_string(host.descriptors.soft)) + ", address space " +

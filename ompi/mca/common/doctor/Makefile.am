@@ -12,6 +12,8 @@ libdoctor_common_la_SOURCES = \
     bridge/components.h \
     bridge/open_mpi.c \
     bridge/open_mpi.h \
+    bridge/running.c \
+    bridge/running.h \
     bridge/series_4_1.c \
     bridge/series_5_0.c \
     bridge/stand-ins/opal/mca/threads/pthreads/threads_pthreads_mutex.h \
@@ -35,6 +37,8 @@ libdoctor_common_la_SOURCES = \
     guest/filter.h \
     guest/memory.cc \
     guest/memory.h \
+    guest/stacks.cc \
+    guest/stacks.h \
     guest/standard_error.cc \
     guest/standard_error.h \
     guest/standby.cc \
@@ -43,6 +47,8 @@ libdoctor_common_la_SOURCES = \
     journal/exchange.h \
     journal/journal.cc \
     journal/journal.h \
+    journal/neighbours.cc \
+    journal/neighbours.h \
     journal/options.h \
     journal/place.h \
     journal/registry.cc \
@@ -72,8 +78,12 @@ libdoctor_common_la_SOURCES = \
     watch/candidates.h \
     watch/connections.cc \
     watch/connections.h \
+    watch/crash_scene.cc \
+    watch/crash_scene.h \
     watch/endings.cc \
     watch/endings.h \
+    watch/files.cc \
+    watch/files.h \
     watch/frameworks.cc \
     watch/frameworks.h \
     watch/imports.cc \
@@ -84,6 +94,8 @@ libdoctor_common_la_SOURCES = \
     watch/patches.h \
     watch/signals.cc \
     watch/signals.h \
+    watch/standstill.cc \
+    watch/standstill.h \
     watch/tap_help.cc \
     watch/tap_libfabric.cc \
     watch/tap_open_mpi.cc \
@@ -91,6 +103,8 @@ libdoctor_common_la_SOURCES = \
     watch/taps.h \
     watch/timer.cc \
     watch/timer.h \
+    watch/vigil.cc \
+    watch/vigil.h \
     watch/watch.h \
     watch/windows.cc \
     watch/windows.h

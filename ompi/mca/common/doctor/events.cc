@@ -12,13 +12,16 @@
 #include "speak/notices.h"
 #include "watch/candidates.h"
 #include "watch/connections.h"
+#include "watch/crash_scene.h"
 #include "watch/endings.h"
+#include "watch/files.h"
 #include "watch/frameworks.h"
 #include "watch/imports.h"
 #include "watch/log.h"
 #include "watch/signals.h"
 #include "watch/taps.h"
 #include "watch/timer.h"
+#include "watch/vigil.h"
 
 #include <unistd.h>
 
@@ -154,6 +157,7 @@ public:
             journal_.facts.phase = Phase::ready;
             match_settings(journal_);
             watch_finalize();
+            watch_files(journal_);
         });
         examiner_.ready();
         journal_.guarded([&] {
@@ -172,6 +176,9 @@ public:
         if (failure.kind == FailureKind::init_failed && failure.step == Step::none && journal_.watches_this_process()) {
             journal_.guarded([&] { journal_.activity.component.assign(""); });
         }
+        if (failure.kind == FailureKind::call_failed && journal_.watches_this_process()) {
+            note_threads_of_failed_call(journal_, Hold(allowance_, brief_hold).deadline);
+        }
         examiner_.fail(std::move(failure));
     }
 
@@ -179,6 +186,8 @@ public:
     {
         examiner_.stall(std::move(failure), connections);
     }
+
+    bool observes(const std::function<void(Facts &)> &add) override { return examiner_.observe(add); }
 
     void crashes(int signal, const siginfo_t &info, void *context) override
     {
@@ -260,7 +269,8 @@ private:
         timer_.set(journal_.options.timeout);
         const auto round = [this] {
             examiner_.late_lines();
-            return timer_.look();
+            const Deadline next_look = vigil_.look();
+            return timer_.look().within(next_look.left());
         };
         if (journal_.options.timeout > 0 && !standby_.start(round)) {
             journal_.facts.not_checked.emplace_back("hangs, since no thread could be started");
@@ -291,9 +301,10 @@ private:
     Standby standby_{journal_.bell};
     Speaker speaker_;
     Examiner examiner_{journal_, speaker_, allowance_};
-    CrashReporter crash_reporter_{journal_, speaker_, standby_};
+    CrashReporter crash_reporter_{journal_, speaker_, standby_, note_crash_scene};
     const Watch watch_{journal_, *this};
     Timer timer_{watch_};
+    Vigil vigil_{watch_};
 };
 
 } // namespace

@@ -22,10 +22,13 @@ libdoctor_core_la_SOURCES = \
     facts/links.h \
     facts/peers.cc \
     facts/peers.h \
+    facts/placement.cc \
+    facts/placement.h \
     facts/queries.cc \
     facts/queries.h \
     facts/route.cc \
     facts/route.h \
+    facts/running.h \
     facts/selection.h \
     facts/series.cc \
     facts/series.h \
@@ -48,6 +51,8 @@ libdoctor_core_la_SOURCES = \
     probes/machine.h \
     probes/network.cc \
     probes/network.h \
+    probes/placement.cc \
+    probes/placement.h \
     probes/probes.h \
     probes/rdma.cc \
     probes/settings.cc \
@@ -125,6 +130,8 @@ nodist_libdoctor_core_la_SOURCES = \
     family_node.cc \
     family_hangs.cc \
     family_operations.cc \
+    family_placement.cc \
+    family_running.cc \
     family_gpu.cc \
     family_versions.cc
 
@@ -149,6 +156,8 @@ help_files = \
     rules/node/help-doctor-node.txt \
     rules/hangs/help-doctor-hangs.txt \
     rules/operations/help-doctor-operations.txt \
+    rules/placement/help-doctor-placement.txt \
+    rules/running/help-doctor-running.txt \
     rules/gpu/help-doctor-gpu.txt \
     rules/versions/help-doctor-versions.txt
 

@@ -5,9 +5,12 @@
 
 #include "mpi.h"
 #include "ompi/mca/coll/base/base.h"
+#include "ompi/mca/fs/base/base.h"
+#include "ompi/mca/io/base/base.h"
 #include "ompi/mca/mtl/base/base.h"
 #include "ompi/mca/osc/base/base.h"
 #include "ompi/mca/pml/base/base.h"
+#include "ompi/mca/sharedfp/base/base.h"
 #include "ompi/runtime/mpiruntime.h"
 #include "opal/class/opal_bitmap.h"
 #include "opal/mca/backtrace/base/base.h"
@@ -107,9 +110,10 @@ const char *doctor_job_folder(void)
 
 struct doctor_framework doctor_find_framework(const char *name)
 {
-    mca_base_framework_t *const known[] = {&ompi_pml_base_framework,  &ompi_mtl_base_framework,
-                                           &opal_btl_base_framework,  &ompi_osc_base_framework,
-                                           &ompi_coll_base_framework, &opal_backtrace_base_framework};
+    mca_base_framework_t *const known[] = {
+        &ompi_pml_base_framework, &ompi_mtl_base_framework,  &opal_btl_base_framework,
+        &ompi_osc_base_framework, &ompi_coll_base_framework, &opal_backtrace_base_framework,
+        &ompi_io_base_framework,  &ompi_fs_base_framework,   &ompi_sharedfp_base_framework};
     mca_base_framework_t *framework = doctor_series_framework(name);
     for (size_t i = 0; i < sizeof known / sizeof known[0]; i++) { /* NOLINT(bugprone-sizeof-expression) */
         framework = 0 == strcmp(known[i]->framework_name, name) ? known[i] : framework;

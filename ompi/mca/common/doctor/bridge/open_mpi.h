@@ -100,6 +100,11 @@ void doctor_put(const char *key, bool to_all_hosts, const void *bytes, size_t si
 size_t doctor_get(int rank, const char *key, void *bytes, size_t room);
 /* Asks a rank's host for all that the rank has published, in one round trip. False if there is no need to. */
 bool doctor_fetch(int rank);
+/* How mpirun was told to map and bind, where it tells that by PMIx and not by variables. */
+void doctor_launcher_policies(char *text, size_t room);
+/* mpirun's name service, under keys of this job's own. Both wait for mpirun. Without an entry the value stays. */
+void doctor_publish(const char *key, const char *value);
+void doctor_look_up(const char *key, char *value, size_t room);
 
 /* Delivers a stock help message as `previous`, the function that was in the slot, would have. */
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments);

@@ -16,6 +16,7 @@
 
 /* Weak, so that the plugin loads under another series and can say that it does not fit. */
 #pragma weak opal_pmix
+#pragma weak opal_pmix_pdata_t_class
 #pragma weak opal_value_t_class
 #pragma weak orte_execute_quiet
 #pragma weak orte_show_help
@@ -104,6 +105,53 @@ bool doctor_fetch(int rank)
 {
     (void) rank;
     return false;
+}
+
+void doctor_launcher_policies(char *text, size_t room)
+{
+    snprintf(text, room, "%s", "");
+}
+
+static char *name_in_job(const char *key)
+{
+    char name[128];
+    snprintf(name, sizeof name, "doctor.%u.%s", (unsigned) OPAL_PROC_MY_NAME.jobid, key);
+    return strdup(name);
+}
+
+void doctor_publish(const char *key, const char *value)
+{
+    opal_list_t entries;
+    opal_value_t entry;
+    OBJ_CONSTRUCT(&entries, opal_list_t);
+    OBJ_CONSTRUCT(&entry, opal_value_t);
+    entry.key = name_in_job(key);
+    entry.type = OPAL_STRING;
+    entry.data.string = (char *) value;
+    opal_list_append(&entries, &entry.super);
+    if (NULL != opal_pmix.publish && NULL != entry.key) {
+        opal_pmix.publish(&entries);
+    }
+    opal_list_remove_first(&entries);
+    OBJ_DESTRUCT(&entries);
+    free(entry.key);
+}
+
+void doctor_look_up(const char *key, char *value, size_t room)
+{
+    opal_list_t entries;
+    opal_pmix_pdata_t entry;
+    OBJ_CONSTRUCT(&entries, opal_list_t);
+    OBJ_CONSTRUCT(&entry, opal_pmix_pdata_t);
+    entry.value.key = name_in_job(key);
+    opal_list_append(&entries, &entry.super);
+    if (NULL != opal_pmix.lookup && NULL != entry.value.key && OPAL_SUCCESS == opal_pmix.lookup(&entries, NULL) &&
+        OPAL_STRING == entry.value.type && NULL != entry.value.data.string) {
+        snprintf(value, room, "%s", entry.value.data.string);
+    }
+    opal_list_remove_first(&entries);
+    OBJ_DESTRUCT(&entries);
+    OBJ_DESTRUCT(&entry);
 }
 
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments)

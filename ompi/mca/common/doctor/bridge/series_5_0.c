@@ -17,6 +17,8 @@
 #pragma weak opal_smsc_base_framework
 #pragma weak mca_smsc
 #pragma weak PMIx_Get
+#pragma weak PMIx_Lookup
+#pragma weak PMIx_Publish
 #pragma weak PMIx_Put
 
 /* Filled by hand: PMIx's loading macros call functions that differ between its releases. */
@@ -95,6 +97,48 @@ bool doctor_fetch(int rank)
     process.rank = (pmix_rank_t) rank;
     PMIx_Get(&process, "dr-none", directives, 2, &value);
     return true;
+}
+
+static void append_text(const pmix_value_t *value, char *text, size_t room)
+{
+    if (NULL != value && PMIX_STRING == value->type && NULL != value->data.string) {
+        const size_t used = strlen(text);
+        snprintf(text + used, room - used, "%s", value->data.string);
+        free(value->data.string);
+    }
+}
+
+void doctor_launcher_policies(char *text, size_t room)
+{
+    const char *const keys[] = {PMIX_MAPBY, PMIX_BINDTO};
+    text[0] = '\0';
+    for (size_t i = 0; i < 2; i++) {
+        pmix_value_t *value = get_value(PMIX_RANK_WILDCARD, keys[i], PMIX_OPTIONAL);
+        append_text(value, text, room);
+        free(value);
+    }
+}
+
+static void name_in_job(const char *key, pmix_key_t name)
+{
+    snprintf(name, sizeof(pmix_key_t), "doctor.%s.%s", opal_process_info.myprocid.nspace, key);
+}
+
+void doctor_publish(const char *key, const char *value)
+{
+    pmix_info_t entry = {.value = {.type = PMIX_STRING, .data.string = (char *) value}};
+    name_in_job(key, entry.key);
+    PMIx_Publish(&entry, 1);
+}
+
+void doctor_look_up(const char *key, char *value, size_t room)
+{
+    pmix_pdata_t entry = {.value = {.type = PMIX_UNDEF}};
+    name_in_job(key, entry.key);
+    if (PMIX_SUCCESS == PMIx_Lookup(&entry, 1, NULL, 0)) {
+        value[0] = '\0';
+        append_text(&entry.value, value, room);
+    }
 }
 
 int doctor_forward_help(void *previous, const char *file, const char *topic, int header, char *text, va_list arguments)

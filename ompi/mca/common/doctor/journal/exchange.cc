@@ -160,6 +160,11 @@ void read_neighbour(Place &place, Facts &facts)
     }
 }
 
+std::optional<Peer> read_local_rank(const Place &place, int rank)
+{
+    return place.exchanged ? PmixSource(place, Deadline::in(0)).local_record(rank) : std::nullopt;
+}
+
 void compare_with_first_rank(Place &place, Deadline deadline)
 {
     if (!place.standing.like_first && !place.standing.odd && can_read_earlier_hosts(place)) {

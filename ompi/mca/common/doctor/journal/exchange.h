@@ -13,6 +13,7 @@ void publish_warnings(const Findings &findings, const std::string &host);
 
 // Every rank reads one local record before add_procs, so that it is at hand if that crashes.
 void read_neighbour(Place &place, Facts &facts);
+std::optional<Peer> read_local_rank(const Place &place, int rank);
 // For a host's leader after add_procs, and for its speaker. In a healthy job it reads one digest.
 void compare_with_first_rank(Place &place, Deadline deadline);
 // What a host's speaker reads once something is wrong.

@@ -26,6 +26,12 @@ struct Activity {
     double since = 0;
 };
 
+struct CrashedThread {
+    pthread_t thread{};
+    bool is_in_mpi = false;
+    bool hit_protected_page = false; // and not the one that guards its stack
+};
+
 struct Snapshot {
     Options options;
     Outlets outlets;
@@ -55,6 +61,7 @@ struct Journal : Snapshot {
     // False in a child that the program has forked, which has none of the doctor's threads.
     bool watches_this_process() const;
     bool on_init_thread() const;
+    pthread_t init_thread() const { return init_thread_; }
     // All that a tap does about a line that may call for a message.
     void announce_news();
 

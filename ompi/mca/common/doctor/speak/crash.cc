@@ -26,27 +26,48 @@ const void *faulting_instruction(void *context)
 #endif
 }
 
+// Any runtime may protect a page in order to catch its use. A stack that overflows hits such a page too.
+bool hit_protected_page(int signal, const siginfo_t &info, void *context)
+{
+    constexpr long long red_zone = 4 << 10;
+    constexpr long long large_frame = 64 << 10;
+    if (signal != SIGSEGV || info.si_code != SEGV_ACCERR || context == nullptr) {
+        return false;
+    }
+    const mcontext_t &registers = static_cast<ucontext_t *>(context)->uc_mcontext;
+#if defined(__aarch64__)
+    const auto stack = static_cast<long long>(registers.sp);
+#else
+    const long long stack = registers.gregs[REG_RSP];
+#endif
+    const long long above_stack = reinterpret_cast<long long>(info.si_addr) - stack;
+    return above_stack < -red_zone || above_stack > large_frame;
+}
+
 // Java and Julia raise SIGSEGV on purpose, anywhere. If it arrives here, a library has taken it from them.
-bool runtime_may_own(int signal, const Facts &facts)
+bool runtime_may_own(int signal, bool is_protected, const Facts &facts)
 {
     return signal == SIGSEGV &&
-           (find_library(facts, "libjvm") != nullptr || find_library(facts, "libjulia") != nullptr);
+           (find_library(facts, "libjvm") != nullptr || find_library(facts, "libjulia") != nullptr ||
+            (is_protected && find_library(facts, "libucs") != nullptr));
 }
 
 } // namespace
 
 // Spares the application's own crashes the wait. A library's memcpy and abort run inside libc.
-bool CrashReporter::may_be_ours(int signal, const void *instruction) const
+bool CrashReporter::may_be_ours(int signal, const void *instruction, bool is_protected) const
 {
     const char *file = object_at(instruction);
     return journal_.on_init_thread() || is_of_mpi_stack(file) || is_libc(file) ||
-           (!journal_.initialising && (signal == SIGBUS || runtime_may_own(signal, journal_.facts)));
+           (!journal_.initialising && (signal == SIGBUS || runtime_may_own(signal, is_protected, journal_.facts)));
 }
 
 void CrashReporter::report(int signal, const siginfo_t &info, void *context)
 {
     const void *instruction = context != nullptr ? faulting_instruction(context) : nullptr;
-    if (!journal_.watches_this_process() || (stage_ == Stage::none && !may_be_ours(signal, instruction))) {
+    const bool is_protected = hit_protected_page(signal, info, context);
+    if (!journal_.watches_this_process() ||
+        (stage_ == Stage::none && !may_be_ours(signal, instruction, is_protected))) {
         return;
     }
     if (Stage stage = Stage::none; !stage_.compare_exchange_strong(stage, Stage::examining)) {
@@ -67,8 +88,9 @@ void CrashReporter::report(int signal, const siginfo_t &info, void *context)
             reporter.stack_.take_from(reporter.instruction_);
         },
         this);
+    crashed_ = {pthread_self(), is_of_mpi_stack(stack_.caller()), is_protected};
     // While MPI starts, another thread's crash counts only if that thread was in the MPI stack.
-    if (!journal_.initialising || journal_.on_init_thread() || is_of_mpi_stack(stack_.caller())) {
+    if (!journal_.initialising || journal_.on_init_thread() || crashed_.is_in_mpi) {
         await_examination();
     }
     stage_ = Stage::over;
@@ -141,6 +163,7 @@ void CrashReporter::speak()
     failure.frames = stack_.files();
     journal_.add_failure(std::move(failure), utterance.facts);
     lock = {};
+    note_scene_(journal_, crashed_, utterance.facts);
     speaker_.speak(utterance, {std::shared_ptr<void>(), &*election_}, job_ends);
     has_spoken_ = true;
 }

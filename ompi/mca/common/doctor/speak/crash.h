@@ -12,8 +12,10 @@ namespace doctor {
 
 class CrashReporter {
 public:
-    CrashReporter(Journal &journal, Speaker &speaker, Standby &standby)
-        : journal_(journal), speaker_(speaker), standby_(standby)
+    using SceneNoter = void(const Journal &, const CrashedThread &, Facts &);
+
+    CrashReporter(Journal &journal, Speaker &speaker, Standby &standby, SceneNoter &note_scene)
+        : journal_(journal), speaker_(speaker), standby_(standby), note_scene_(note_scene)
     {
     }
 
@@ -23,7 +25,7 @@ public:
 private:
     enum class Stage { none, examining, examined, over };
 
-    bool may_be_ours(int signal, const void *instruction) const;
+    bool may_be_ours(int signal, const void *instruction, bool is_protected) const;
     void await_examination();
     void examine();
     void speak();
@@ -32,6 +34,7 @@ private:
     Journal &journal_;
     Speaker &speaker_;
     Standby &standby_;
+    SceneNoter &note_scene_;
 
     std::atomic<Stage> stage_{Stage::none};
     Bell bell_;
@@ -40,6 +43,7 @@ private:
     const void *address_ = nullptr;
     const void *instruction_ = nullptr;
     CallStack stack_;
+    CrashedThread crashed_;
     std::optional<Election> election_;
     std::optional<Deadline> deadline_;
     bool has_spoken_ = false;

@@ -3,6 +3,7 @@
 #include "facts/queries.h"
 #include "guest/memory.h"
 #include "journal/exchange.h"
+#include "journal/neighbours.h"
 #include "probes/machine.h"
 #include "report/json.h"
 #include "report/record.h"
@@ -72,6 +73,20 @@ Findings left_to_this_host(const Utterance &utterance, const Findings &findings)
     }
     const auto left = std::make_shared<Findings>(findings);
     const Deadline deadline = utterance.deadline.share(schedule::ready_to_print);
+    if (const Facts &facts = utterance.facts;
+        spans_hosts(facts) && (facts.placement.load.seconds > 0 || facts.running.wait.seconds > 0)) {
+        std::string codes;
+        for (const Finding &finding : findings) {
+            codes += finding.severity == Severity::note ? "" : finding.code;
+        }
+        const auto claim = [=, self = Snapshot(utterance)] {
+            const bool is_first = is_first_host_to_say(self, codes, deadline.share(0.75));
+            // Without mpirun a host may be the only one to see a hang.
+            left->resize(is_first || (self.facts.running.wait.seconds > 0 && !can_ask_other_hosts(self)) ? left->size()
+                                                                                                         : 0);
+        };
+        return run_bounded(claim, deadline) ? *left : findings;
+    }
     const auto ask = [=, place = utterance.place, at_start = utterance.facts.phase == Phase::ready] {
         leave_to_earlier_hosts(place, at_start, deadline.share(0.75), *left);
     };

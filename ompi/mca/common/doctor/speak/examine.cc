@@ -51,15 +51,19 @@ Concern concern_of(const Assessment &first_sight)
                                         : Concern{{true, true, true}, has_error(first_sight)};
 }
 
-// Whether the late lines add anything to what was known at the end of MPI_Init.
-bool adds_a_finding(Snapshot seen, const Findings &findings)
+bool adds_to(const Findings &known, const Findings &findings)
 {
-    seen.facts.late_log.clear();
-    const Findings known = at_first_sight(seen).findings;
     return any_in(findings, [&](const Finding &finding) {
         return !any_in(
             known, [&](const Finding &old) { return old.code == finding.code && old.severity == finding.severity; });
     });
+}
+
+// Whether the late lines add anything to what was known at the end of MPI_Init.
+bool adds_a_finding(Snapshot seen, const Findings &findings)
+{
+    seen.facts.late_log.clear();
+    return adds_to(at_first_sight(seen).findings, findings);
 }
 
 } // namespace
@@ -303,6 +307,24 @@ void Examiner::stall(Failure failure, const std::vector<Connection> &connections
         const std::string symptom = symptom_of(seen.facts, at_first_sight(seen));
         speaker_.consult(std::move(seen), symptom, Concern{}, Deadline::in(utterance_time));
     });
+}
+
+bool Examiner::observe(const std::function<void(Facts &)> &add) noexcept
+{
+    bool is_news = false;
+    examination([&] {
+        Snapshot seen = journal_.snapshot();
+        const Findings known = at_first_sight(seen).findings;
+        add(seen.facts);
+        const Assessment first_sight = at_first_sight(seen);
+        is_news = seen.facts.failure.kind == FailureKind::none && adds_to(known, first_sight.findings);
+        // A hang is seen again at every look.
+        if (const std::string symptom = symptom_of(seen.facts, first_sight); is_news && symptom != last_observed_) {
+            last_observed_ = symptom;
+            speaker_.consult(std::move(seen), symptom, Concern{}, Deadline::in(utterance_time));
+        }
+    });
+    return is_news;
 }
 
 void Examiner::survey()

@@ -38,6 +38,8 @@ public:
     // Only a rule that is sure of its cause speaks.
     void late_lines() noexcept;
     void stall(Failure failure, const std::vector<Connection> &connections) noexcept;
+    // Judges the facts as `add` leaves them. Returns whether that gives a finding which there was not before.
+    bool observe(const std::function<void(Facts &)> &add) noexcept;
 
 private:
     template <class Work> void examination(Work work) noexcept;
@@ -49,6 +51,7 @@ private:
     Allowance &allowance_;
     std::atomic<int> late_examinations_{0};
     std::atomic<bool> has_stalled_{false};
+    std::string last_observed_; // the standby thread's own
 };
 
 } // namespace doctor

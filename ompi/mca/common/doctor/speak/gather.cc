@@ -2,6 +2,8 @@
 
 #include "guest/memory.h"
 #include "journal/exchange.h"
+#include "journal/neighbours.h"
+#include "probes/placement.h"
 #include "probes/probes.h"
 #include "probes/settings.h"
 #include "report/advice.h"
@@ -42,6 +44,22 @@ void gather_peers(Utterance &utterance)
     } else {
         utterance.facts.not_checked.emplace_back("the other ranks");
     }
+}
+
+// Each local rank's folder under /proc.
+std::map<int, std::string> gather_local_ranks(Utterance &utterance)
+{
+    if (!utterance.place.exchanged || heap_is_shunned()) {
+        return {};
+    }
+    const auto asked =
+        std::make_shared<std::pair<Snapshot, std::map<int, std::string>>>(utterance, std::map<int, std::string>{});
+    if (!run_bounded([asked] { asked->second = ask_about_placement(asked->first.place, true, asked->first.facts); },
+                     utterance.deadline.share(schedule::peers_read).within(1))) {
+        return {};
+    }
+    utterance.facts.placement = asked->first.facts.placement;
+    return asked->second;
 }
 
 // A job that is ending has nothing to lose by a trial, except its exit status to a filter that kills.
@@ -87,7 +105,9 @@ void gather_costly_facts(Utterance &utterance, const Needs &needs)
         const bool is_probe_job = utterance.outlets.output_dir == record_folder;
         utterance.facts.job.program = shorten(program_invocation_short_name, 80);
         probe_files_within(utterance, schedule::host_probed, "this host's devices and limits",
-                           [is_probe_job](const Machine &machine, Facts &facts) {
+                           [is_probe_job, ranks = gather_local_ranks(utterance)](const Machine &machine, Facts &facts) {
+                               probe_placement(machine, facts);
+                               probe_rank_cpus(machine, ranks, facts.placement);
                                probe_interfaces(facts);
                                probe_host(machine, facts);
                                probe_rdma(machine, facts);

@@ -39,10 +39,14 @@ struct sigaction current_action(size_t index)
     return action;
 }
 
+size_t index_of(int signal)
+{
+    return static_cast<size_t>(std::find(fatal_signals.begin(), fatal_signals.end(), signal) - fatal_signals.begin());
+}
+
 void hand_on(int signal, siginfo_t *info, void *context, Handler self, size_t generation)
 {
-    const auto index =
-        static_cast<size_t>(std::find(fatal_signals.begin(), fatal_signals.end(), signal) - fatal_signals.begin());
+    const size_t index = index_of(signal);
     const struct sigaction &next = predecessors[index][generation];
     // A later handler has called this one as its predecessor. It must stay installed, and may exit on return.
     if (const struct sigaction current = current_action(index);
@@ -100,14 +104,6 @@ void get_in_front(size_t index, const struct sigaction &current)
     sigaction(fatal_signals[index], &ours, nullptr);
 }
 
-bool ends_the_process(const struct sigaction &action)
-{
-    const char *file = object_at(reinterpret_cast<void *>(action.sa_sigaction));
-    const char *slash = file != nullptr ? strrchr(file, '/') : nullptr;
-    return slash != nullptr &&
-           starts_with_any(slash + 1, {"libopen-pal.", "libucs.", "libgfortran.", "libifcore", "libflang", "libnvf."});
-}
-
 void step_aside(size_t index, bool even_for_known)
 {
     const size_t generation = generation_of(current_action(index));
@@ -128,6 +124,20 @@ void use_spare_stack(bool use)
 }
 
 } // namespace
+
+bool ends_the_process(const struct sigaction &action)
+{
+    const char *file = object_at(reinterpret_cast<void *>(action.sa_sigaction));
+    const char *slash = file != nullptr ? strrchr(file, '/') : nullptr;
+    return slash != nullptr &&
+           starts_with_any(slash + 1, {"libopen-pal.", "libucs.", "libgfortran.", "libifcore", "libflang", "libnvf."});
+}
+
+struct sigaction behind_guard(int signal, const struct sigaction &action)
+{
+    const size_t generation = generation_of(action);
+    return generation < generations ? predecessors[index_of(signal)][generation] : action;
+}
 
 void guard_against_crashes(Listener &given)
 {

@@ -13,5 +13,9 @@ void lend_signal_stack();
 // After MPI_Init: stays in front only of Open MPI's, UCX's or a Fortran runtime's handler.
 void settle_crash_guard();
 void drop_crash_guard();
+// The action that the doctor's own stands in front of. Any other is returned as it is.
+struct sigaction behind_guard(int signal, const struct sigaction &action);
+// Whether it is Open MPI's, UCX's or a Fortran runtime's.
+bool ends_the_process(const struct sigaction &action);
 
 } // namespace doctor

@@ -4,6 +4,7 @@
 #include "journal/journal.h"
 
 #include <csignal>
+#include <functional>
 
 namespace doctor {
 
@@ -23,6 +24,8 @@ public:
     virtual void mpi_ends() = 0;
     // On the standby thread.
     virtual void stalls(Failure failure, const std::vector<Connection> &connections) = 0;
+    // Likewise. The rules judge the facts as `add` leaves them. Returns whether that brought something to light.
+    virtual bool observes(const std::function<void(Facts &)> &add) = 0;
     // In the signal handler.
     virtual void crashes(int signal, const siginfo_t &info, void *context) = 0;
 

@@ -4,6 +4,8 @@
 
 #include "facts/host.h"
 #include "facts/inspection.h"
+#include "facts/placement.h"
+#include "facts/running.h"
 #include "facts/selection.h"
 #include "facts/settings.h"
 
@@ -129,6 +131,8 @@ struct Facts {
     std::vector<LibrarySearch> searches;
 
     Host host;
+    Placement placement;
+    Running running;
     std::vector<Peer> peers;  // local ranks, and a sample of other hosts
     std::vector<Peer> groups; // the whole job, largest group first, if this rank took a census
     int peers_unheard = 0;    // ranks in that census that run without the doctor

@@ -22,6 +22,8 @@ DOCTOR_NAMES(Phase, "survey", "selecting", "ready", "running")
 DOCTOR_NAMES(Origin, "environment", "command-line", "file", "override-file")
 DOCTOR_NAMES(LineFlaw, "byte-order-mark", "utf16", "shell-syntax", "typographic", "carriage-return", "no-equals-sign")
 DOCTOR_NAMES(FileFlaw, "none", "unreadable", "not-elf", "cut-short", "other-cpu", "no-exec")
+DOCTOR_NAMES(ThreadLevel, "unknown", "single", "funneled", "serialized", "multiple")
+DOCTOR_NAMES(Departure, "unknown", "finalizes", "ended", "is-this-rank")
 DOCTOR_NAMES(Medium, "unknown", "none", "shared-memory", "tcp", "fabric")
 DOCTOR_NAMES(Launcher, "none", "mpirun", "srun", "other")
 DOCTOR_NAMES(LinkState, "works", "hangs", "corrupts")
@@ -58,6 +60,18 @@ DOCTOR_FIELDS(Connection, address, port, from, seconds)
 DOCTOR_FIELDS(Host, name, kernel, machine, user, identity, outer_uid, memlock, descriptors, address_space,
               address_space_used, shm, shm_backing, single_copy_error, ptrace_scope, seccomp, interfaces, rdma,
               device_nodes, verbs_providers, unanswered, examined, network_cards, listed_address, has_global_ipv6)
+DOCTOR_FIELDS(RankCpus, rank, cpus)
+DOCTOR_FIELDS(CpuRival, pid, program, cpus, rank, of_other_job)
+DOCTOR_FIELDS(CpuLoad, seconds, ran, waited, busy_threads, demand, cpus, rivals, spare_cpus, throttled)
+DOCTOR_FIELDS(Placement, cpus, ranks, allowed, quota, quota_file, thread_settings, thread_library, sharing_asked,
+              yields, load)
+DOCTOR_FIELDS(MpiThread, calls, is_main, is_inside, failed)
+DOCTOR_FIELDS(AwaitedRank, rank, state, host, in_collective)
+DOCTOR_FIELDS(LongWait, seconds, is_overdue, awaited, awaits_others, peers_inferred)
+DOCTOR_FIELDS(FileOpen, path, read_only, framework, component, installed, failed, refused_path, system_error,
+              is_missing, exists_here, first_rank, first_rank_is_local)
+DOCTOR_FIELDS(TakenSignal, displaced, page_is_protected)
+DOCTOR_FIELDS(Running, thread_level, threads, wait, file, signal)
 DOCTOR_FIELDS(Library, name, path, version)
 DOCTOR_FIELDS(MissingImport, symbol, file)
 DOCTOR_FIELDS(FileCheck, path, flaw, detail)
@@ -81,8 +95,8 @@ DOCTOR_FIELDS(Linkage, file, python, needs, library, launcher, own_library, libr
               never_joined)
 DOCTOR_FIELDS(Baseline, file, hosts, links)
 DOCTOR_FIELDS(Facts, phase, job, descent, linkage, candidates, failure, log, late_log, ofi_providers, window_flavour,
-              settings, flawed_lines, variables, libraries, missing_imports, files, searches, host, peers, groups,
-              peers_unheard, links, hosts, baseline, inspection, not_checked)
+              settings, flawed_lines, variables, libraries, missing_imports, files, searches, host, placement, running,
+              peers, groups, peers_unheard, links, hosts, baseline, inspection, not_checked)
 
 template <class T> constexpr bool is_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T> constexpr bool is_list = false;

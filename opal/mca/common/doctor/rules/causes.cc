@@ -59,6 +59,10 @@ no-common-network >> btl-list-leaves-no-path interface-matches-nothing;
 display-probe-stuck > component-stuck;
 gpu-buffer-unsupported > component-crashed;
 known-bad-version > component-crashed;
+
+threads-without-thread-multiple > rank-left-early component-crashed;
+file-not-shared > rank-left-early;
+file-component-failed > rank-left-early component-crashed;
 )";
 
 } // namespace

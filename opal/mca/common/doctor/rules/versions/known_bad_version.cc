@@ -51,22 +51,33 @@ static Diagnosis *btl_uct_outdated(const Facts &facts, const Candidate * /*ucx*/
     return &d;
 }
 
+// Many programs catch a signal only to report a crash. One that gave the page its protection expects the fault.
 static Diagnosis *ucx_takes_sigsegv(const Facts &facts, const Candidate * /*ucx*/, Diagnoses &out)
 {
     const Failure &failure = facts.failure;
-    if (failure.kind != FailureKind::crash) {
+    if (failure.kind != FailureKind::crash || failure.step != Step::run) {
         return nullptr;
     }
+    const TakenSignal &taken = facts.running.signal;
     const Setting *signals = find_setting(facts, "UCX_ERROR_SIGNALS");
     const bool ucx_holds_sigsegv =
         find_library(facts, "libucs") != nullptr && (signals == nullptr || contains(upper(signals->value), "SEGV"));
-    const bool has_runtime = find_library(facts, "libjvm") != nullptr || find_library(facts, "libjulia") != nullptr;
-    if (failure.step != Step::run || failure.signal != SIGSEGV || !ucx_holds_sigsegv || !has_runtime ||
+    const bool has_java = find_library(facts, "libjvm") != nullptr;
+    const bool has_runtime = has_java || find_library(facts, "libjulia") != nullptr;
+    const bool was_expected = !taken.displaced.empty() && taken.page_is_protected;
+    if (failure.signal != SIGSEGV || !ucx_holds_sigsegv || (!has_runtime && !was_expected) ||
         crashed_through(facts, {"libmpi.", "libopen_mpi.", "libopen-pal", "mca_", "libuc"})) {
         return nullptr;
     }
+    const std::string owner = taken.displaced == "(program)" ? "the program" : taken.displaced;
     Diagnosis &d = out.add(Severity::error, "signals").headline("sigsegv");
-    d.with({{"runtime", find_library(facts, "libjvm") != nullptr ? "Java" : "Julia"}});
+    d.with({{"runtime", has_runtime ? (has_java ? "Java" : "Julia") : owner}});
+    if (!taken.displaced.empty()) {
+        d.evidence("displaced", {{"owner", owner}});
+    }
+    if (taken.page_is_protected) {
+        d.evidence("protected-page");
+    }
     d.cite(find_library(facts, "libucs")).cite(signals);
     d.fix("signals").set("UCX_ERROR_SIGNALS", "SIGILL,SIGBUS,SIGFPE");
     return &d;

@@ -1,0 +1,49 @@
+// What the program's threads are doing, read from their stacks without stopping or signalling them.
+#pragma once
+
+#include "facts/running.h"
+#include "guest/clock.h"
+
+#include <cstdint>
+#include <optional>
+#include <pthread.h>
+
+namespace doctor {
+
+// Reads through the kernel, so memory that has just been unmapped gives an error and no fault.
+class OwnMemory {
+public:
+    OwnMemory();
+    OwnMemory(const OwnMemory &) = delete;
+    OwnMemory &operator=(const OwnMemory &) = delete;
+    ~OwnMemory();
+
+    bool read(uintptr_t address, void *to, size_t size) const;
+    // Empty on failure.
+    std::vector<uintptr_t> words(uintptr_t from, uintptr_t to) const;
+
+private:
+    const int descriptor_;
+};
+
+struct StackSighting {
+    MpiThread thread;              // is_inside: it was seen to run MPI's code, under one of its `calls`
+    uintptr_t top = 0;             // tells it from the other threads
+    unsigned long long frames = 0; // a hash of all that lies outside that call, or else of the whole stack
+    bool has_communicated = false;
+    uintptr_t live = 0; // the word that showed it to be inside
+};
+
+struct StackQuestion {
+    pthread_t main{};
+    bool of_all_threads = false;
+    std::optional<pthread_t> failed; // it stands still, and nobody is watched unless another thread has used MPI
+    const Bell *bell = nullptr;      // cuts the survey short
+    std::vector<StackSighting> earlier;
+};
+
+// The thread that started MPI, and any other of the program's that has used MPI to communicate. It watches them
+// for about 50 ms, and on a crowded host for most of a second.
+std::vector<StackSighting> survey_stacks(const StackQuestion &question);
+
+} // namespace doctor

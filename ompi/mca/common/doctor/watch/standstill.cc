@@ -1,0 +1,273 @@
+#include "watch/standstill.h"
+
+#include "facts/queries.h"
+#include "guest/errand.h"
+#include "journal/neighbours.h"
+#include "probes/machine.h"
+
+#include <memory>
+
+namespace doctor {
+namespace {
+
+constexpr double shortest_wait = 0.9;
+constexpr double shortest_circling = 1.9;
+// From the news that a rank has left. Its last message may be on its way, and a launcher about to end the job.
+constexpr double last_message_time = 1.4;
+constexpr double launcher_time = 8;
+constexpr int most_requests = 256;
+constexpr int most_ranks_asked_after = 256;
+
+doctor_reader reader_of(const OwnMemory &memory)
+{
+    return {[](const void *self, const void *address, void *to, size_t size) {
+                return static_cast<const OwnMemory *>(self)->read(reinterpret_cast<uintptr_t>(address), to, size);
+            },
+            &memory};
+}
+
+// pml cm keeps its requests in the same lists, in another form.
+std::optional<std::vector<doctor_request>> pending_requests(Journal &journal)
+{
+    bool is_ob1 = false;
+    journal.guarded([&] { is_ob1 = pml_is(journal.facts, "ob1"); });
+    std::vector<doctor_request> requests(is_ob1 ? most_requests : 0);
+    const int count = is_ob1 ? doctor_pending_requests(reader_of(OwnMemory()), requests.data(), most_requests) : -1;
+    requests.resize(static_cast<size_t>(std::max(count, 0)));
+    return count >= 0 ? std::optional(requests) : std::nullopt;
+}
+
+bool any_call(const Strings &calls, Choices parts)
+{
+    return any_in(calls, [&](const std::string &call) { return contains_any(call, parts); });
+}
+
+// A thread that polls is free to do other work, or to give up.
+bool blocks(const Strings &calls)
+{
+    return !calls.empty() && !any_call(calls, {"_Test", "_test", "Iprobe", "Improbe", "get_status"});
+}
+
+// No rank's call ends before every rank has begun its own.
+bool needs_every_rank(const Strings &calls)
+{
+    return !any_in(calls, [](const std::string &call) {
+        return !is_one_of(
+            call, {"MPI_Barrier", "MPI_Allreduce", "MPI_Allgather", "MPI_Alltoall", "MPI_Comm_split", "MPI_Comm_dup"});
+    });
+}
+
+bool forbids_threads(ThreadLevel level)
+{
+    return level != ThreadLevel::unknown && level != ThreadLevel::multiple;
+}
+
+bool another_thread_runs()
+{
+    const Machine machine;
+    const Strings threads = machine.list("/proc/self/task");
+    return std::count_if(threads.begin(), threads.end(), [&](const std::string &thread) {
+               return contains(machine.value("/proc/self/task/" + thread + "/stat"), ") R ");
+           }) > 1;
+}
+
+ThreadLevel thread_level()
+{
+    return static_cast<ThreadLevel>(std::clamp(doctor_thread_level(), -1, 3) + 1);
+}
+
+} // namespace
+
+void note_threads(const Journal &journal, pthread_t failed, Running &running)
+{
+    running.thread_level = thread_level();
+    running.threads.clear();
+    if (!forbids_threads(running.thread_level)) {
+        return;
+    }
+    for (StackSighting &sighting : survey_stacks({journal.init_thread(), true, failed})) {
+        sighting.thread.is_inside = sighting.thread.is_inside || sighting.thread.failed;
+        running.threads.push_back(sighting.thread);
+    }
+}
+
+void note_threads_of_failed_call(Journal &journal, Deadline deadline) noexcept
+{
+    try {
+        const auto seen = std::make_shared<Running>();
+        if (run_bounded([&journal, seen, self = pthread_self()] { note_threads(journal, self, *seen); }, deadline)) {
+            journal.guarded([&] {
+                journal.facts.running.thread_level = seen->thread_level;
+                journal.facts.running.threads = seen->threads;
+            });
+        }
+    } catch (const std::exception &) { // The failure must still be examined.
+    }
+}
+
+void Standstill::announce_finalize()
+{
+    // Most ranks are through MPI_Finalize before they are seen there twice.
+    if (finalizing_since_ == 0 || other_hosts_know_) {
+        finalizing_since_ = now();
+        return;
+    }
+    const Snapshot self = watch_.journal.snapshot();
+    if (!std::exchange(own_host_knows_, true)) {
+        tell_own_host_of_finalize(self);
+    }
+    other_hosts_know_ = !can_ask_other_hosts(self) || now() - finalizing_since_ >= name_service_pause(self);
+    if (other_hosts_know_ && can_ask_other_hosts(self)) {
+        tell_other_hosts_of_finalize(self);
+    }
+}
+
+// 0 unless it is in a call now, with the same frames around it as at an earlier look.
+double Standstill::time_inside(const StackSighting &sighting)
+{
+    if (!sighting.thread.is_inside || sighting.thread.calls.empty()) {
+        return 0;
+    }
+    Stay &stay = wait_.stays[sighting.top];
+    if (stay.first.frames != sighting.frames) {
+        stay = {sighting, now()};
+    }
+    return now() - stay.since;
+}
+
+// Threads that have damaged a queue may circle in it for ever. They call nothing, so only their stillness shows it.
+double Standstill::time_circling(const std::vector<StackSighting> &sightings)
+{
+    unsigned long long frames = 0;
+    for (const StackSighting &sighting : sightings) {
+        frames = frames * 31 + sighting.frames;
+    }
+    const bool is_suspect = wait_.requests != 0 && sightings.size() > 1 && another_thread_runs();
+    if (std::exchange(wait_.all_frames, frames) != frames || !is_suspect) {
+        wait_.still_since = now();
+    }
+    const double seconds = now() - wait_.still_since;
+    return seconds >= shortest_circling ? seconds : 0;
+}
+
+void Standstill::find_awaited(const Snapshot &self, const Requests &requests, const Strings &calls, double seconds,
+                              LongWait &wait)
+{
+    const double pause = std::max(name_service_pause(self), std::min(seconds / 2, 240.0));
+    const bool asks_far = can_ask_other_hosts(self) && seconds >= pause && now() - wait_.asked_at >= pause;
+    wait_.asked_at = asks_far ? now() : wait_.asked_at;
+    const auto learn = [&](const AwaitedRank &one) {
+        if (one.state != Departure::unknown) {
+            wait_.departures.emplace(one.rank, std::pair(one, now()));
+        }
+    };
+    // Returns whether that rank is known never to answer, even if it is too early to say so.
+    const auto add = [&](int rank, bool in_collective) {
+        if (wait_.departures.count(rank) == 0) {
+            learn(ask_after(self, rank, asks_far));
+        }
+        AwaitedRank &awaited = wait.awaited.emplace_back(AwaitedRank{rank});
+        const auto known = wait_.departures.find(rank);
+        if (known != wait_.departures.end()) {
+            const auto &[one, since] = known->second;
+            const double patience = one.state == Departure::ended ? launcher_time : last_message_time;
+            awaited = one.state == Departure::is_this_rank || now() - since >= patience ? one : awaited;
+        }
+        awaited.in_collective = in_collective;
+        return known != wait_.departures.end();
+    };
+
+    const std::vector<doctor_request> pending = requests.value_or(std::vector<doctor_request>{});
+    for (const doctor_request &request : pending) {
+        if (request.in_collective && request.peer >= 0 && wait.awaited.size() < 8) {
+            add(request.peer, true);
+        }
+    }
+    // These wait for something else than their requests.
+    wait.awaits_others = true;
+    if (!wait.awaited.empty() || !blocks(calls) || any_call(calls, {"_Win_", "_File_", "accept", "connect", "spawn"})) {
+        return;
+    }
+    if (!pending.empty() && !any_call(calls, {"robe"}) &&
+        !any_in(pending, [](const doctor_request &request) { return request.peer < 0; })) {
+        wait.awaits_others = any_in(pending, [&](const doctor_request &request) { return !add(request.peer, false); });
+        return;
+    }
+    const doctor_reach reach = doctor_communicators_reach(reader_of(OwnMemory()));
+    wait.peers_inferred = true;
+    if (reach == DOCTOR_REACH_WHOLE && self.facts.job.size > 1 && needs_every_rank(calls)) {
+        if (const auto left = wait_.departures.empty() ? ask_who_has_left(self, asks_far) : std::nullopt) {
+            learn(*left);
+        }
+        if (!wait_.departures.empty()) {
+            add(wait_.departures.begin()->first, true);
+        }
+    } else if (reach != DOCTOR_REACH_UNKNOWN && self.facts.job.size <= most_ranks_asked_after) {
+        wait.awaits_others = false;
+        for (int rank = 0; rank < self.facts.job.size && !wait.awaits_others; rank++) {
+            wait.awaits_others = !add(rank, false);
+        }
+    }
+}
+
+void Standstill::look()
+{
+    Journal &journal = watch_.journal;
+    if (doctor_is_finalizing()) {
+        announce_finalize();
+        return;
+    }
+    const Requests requests = pending_requests(journal);
+    unsigned long long mark = 0;
+    for (const doctor_request &request : requests.value_or(std::vector<doctor_request>{})) {
+        mark = mark * 31 + request.mark;
+    }
+    if (mark != wait_.requests) {
+        wait_ = {mark};
+        return;
+    }
+
+    // The other threads matter only while the first stands still, and then less and less often.
+    const unsigned quiet = wait_.quiet_looks;
+    const bool of_all_threads = quiet > 0 && (quiet < 16 || quiet % 8 == 0 || wait_.lasts);
+    StackQuestion question{journal.init_thread(), of_all_threads, {}, &journal.bell};
+    for (const auto &stay : wait_.stays) {
+        question.earlier.push_back(stay.second.first);
+    }
+    Running running{thread_level()};
+    Strings calls;
+    double longest = 0;
+    std::vector<StackSighting> sightings = survey_stacks(question);
+    for (StackSighting &sighting : sightings) {
+        MpiThread &thread = sighting.thread;
+        const double seconds = time_inside(sighting);
+        if (thread.is_main) {
+            const bool stands_still = std::exchange(wait_.main_frames, sighting.frames) == sighting.frames;
+            wait_.quiet_looks = stands_still || seconds >= shortest_wait || mark != 0 ? quiet + 1 : 0;
+        }
+        const bool in_collective = requests && any_in(*requests, [](const auto &one) { return one.in_collective; });
+        thread.is_inside = seconds >= shortest_wait && (blocks(thread.calls) || (thread.is_main && in_collective));
+        // Where threads are allowed, one that listens for ever is no sign of a hang.
+        if (thread.is_inside && (thread.is_main || forbids_threads(running.thread_level))) {
+            longest = std::max(longest, seconds);
+            calls.insert(calls.end(), thread.calls.begin(), thread.calls.end());
+        }
+        running.threads.push_back(thread);
+    }
+    if (longest == 0 && of_all_threads && running.thread_level < ThreadLevel::serialized &&
+        forbids_threads(running.thread_level)) {
+        longest = time_circling(sightings);
+        calls = {"MPI_Waitall"}; // as if it waited for all of its requests
+    }
+    wait_.lasts = longest > 0;
+    if (longest == 0 || !of_all_threads) {
+        return;
+    }
+    const Snapshot self = journal.snapshot();
+    running.wait.seconds = std::max(1, static_cast<int>(longest));
+    running.wait.is_overdue = longest >= self.options.timeout;
+    find_awaited(self, requests, calls, longest, running.wait);
+    watch_.listener.observes([&](Facts &facts) { facts.running = running; });
+}
+
+} // namespace doctor

@@ -1,0 +1,43 @@
+// CPUs, cgroups and the scheduler's accounts. These only open and read files, as Open MPI does in every job.
+#pragma once
+
+#include "facts/facts.h"
+#include "probes/machine.h"
+
+namespace doctor {
+
+// In seconds, since a thread began.
+struct CpuTime {
+    double ran = 0;
+    double waited = 0; // for a CPU
+};
+
+// Takes the folder of a process or a thread under /proc.
+std::optional<CpuTime> cpu_time_of(const Machine &machine, const std::string &task);
+
+void probe_cpu_quota(const Machine &machine, Placement &placement);
+// All of the placement that files tell, apart from the load and the other ranks.
+void probe_placement(const Machine &machine, Facts &facts);
+// Takes each rank's folder under /proc.
+void probe_rank_cpus(const Machine &machine, const std::map<int, std::string> &ranks, Placement &placement);
+
+// Compares two readings of this process's threads, of the other busy processes, of the CPUs and of the quota.
+class LoadMeter {
+public:
+    LoadMeter(const Machine &machine, Placement placement);
+    Placement finish(const Machine &machine, double seconds, const std::vector<int> &local_ranks) const;
+
+private:
+    using Times = std::map<std::string, CpuTime>; // by folder
+
+    void measure_threads(const Machine &machine, CpuLoad &load) const;
+    void measure_rivals(const Machine &machine, const std::vector<int> &local_ranks, CpuLoad &load) const;
+
+    Placement placement_;
+    Times threads_;
+    Times processes_;
+    std::map<int, double> idle_seconds_;
+    std::pair<long long, long long> periods_; // all, and those that were throttled
+};
+
+} // namespace doctor
