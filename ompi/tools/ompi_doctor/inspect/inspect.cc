@@ -212,15 +212,17 @@ std::optional<Summary> verdict_unattended(pid_t tool, int seconds)
     if (found[0].job && found[0].job->ranks_started < found[0].job->size) {
         options.stays_on_host = true;
         options.watch = 1;
-        if (makes_progress(inspect_job({quarry.key}, options).facts.inspection)) {
+        if (makes_progress(inspect_job({quarry.key}, options).facts.inspection, seconds)) {
             return std::nullopt;
         }
     }
     options.stays_on_host = false;
     options.watch = seconds;
     Summary summary = inspect_job(quarry, options);
-    const bool is_stuck = has_severity(summary.findings, Severity::error) || !makes_progress(summary.facts.inspection);
-    return is_stuck && !summary.findings.empty() ? std::optional(std::move(summary)) : std::nullopt;
+    const Inspection &seen = summary.facts.inspection;
+    const bool is_idle = !makes_progress(seen, seconds) && (!summary.findings.empty() || only_sleeps(seen));
+    return is_idle || has_severity(summary.findings, Severity::error) ? std::optional(std::move(summary))
+                                                                      : std::nullopt;
 }
 
 } // namespace
@@ -244,7 +246,7 @@ void inspect_unattended(pid_t tool, int seconds)
         }
         try {
             const std::optional<Summary> summary = verdict_unattended(tool, seconds);
-            if (summary && said.insert(summary->findings[0].code + summary->findings[0].ranks).second) {
+            if (summary && said.insert(summary->checks[0].detail).second) {
                 complain(summary->checks[0].verdict == Verdict::failed
                              ? "the job has made no progress for " + count_of(static_cast<size_t>(seconds), "second") +
                                    ". It is left running."

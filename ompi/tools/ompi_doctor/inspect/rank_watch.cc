@@ -167,6 +167,8 @@ RankState RankWatch::state()
         } else if (may_move_unseen) {
             state.conduct = Conduct::unknown;
         }
+    } else if (state.conduct == Conduct::sleeping && has_moved_data_) {
+        state.conduct = Conduct::communicating;
     } else if (state.conduct == Conduct::blocked || state.conduct == Conduct::file_system) {
         state.conduct = has_changed_threads_ || children_work() ? Conduct::computing : state.conduct;
     }
@@ -184,7 +186,8 @@ std::vector<StalledConnection> RankWatch::stalled_connections() const
     std::vector<StalledConnection> stalled;
     for (const auto &[number, now] : sockets_) {
         const Socket &first = first_sockets_.at(number);
-        if (first.unconfirmed > 0 && now.confirmed == first.confirmed && now.attempts >= attempts_needed) {
+        if (first.unconfirmed > 0 && now.packets_received == first.packets_received &&
+            now.attempts >= attempts_needed) {
             stalled.push_back({rank, now.remote_address, now.remote_port, now.unconfirmed, now.attempts});
         }
     }

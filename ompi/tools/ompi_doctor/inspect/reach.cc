@@ -65,6 +65,20 @@ std::string path_as_seen_by(pid_t process, const std::string &path)
     return starts_with(path, "/") ? path : proc_path(process, "cwd/" + path);
 }
 
+// Empty if there is none.
+std::string program_as_seen_by(pid_t process, const std::string &name)
+{
+    if (contains(name, "/")) {
+        return find_program(path_as_seen_by(process, name));
+    }
+    for (const std::string &folder : split(value_of(environment_of(process), "PATH"), ":")) {
+        if (std::string path = find_program(path_as_seen_by(process, join({folder, name}, "/"))); !path.empty()) {
+            return path;
+        }
+    }
+    return find_program(name);
+}
+
 // From the launcher's line, its environment or a settings file.
 std::string launcher_setting(pid_t starter, Choices names)
 {
@@ -204,6 +218,21 @@ Strings hosts_known_to(pid_t starter)
     return hosts;
 }
 
+Strings addresses_of_host(const std::string &name)
+{
+    Strings addresses;
+    addrinfo *all = nullptr;
+    if (getaddrinfo(name.c_str(), nullptr, nullptr, &all) == 0) {
+        for (const addrinfo *one = all; one != nullptr; one = one->ai_next) {
+            char text[NI_MAXHOST] = "";
+            getnameinfo(one->ai_addr, one->ai_addrlen, text, sizeof text, nullptr, 0, NI_NUMERICHOST);
+            add_unique(addresses, text);
+        }
+        freeaddrinfo(all);
+    }
+    return addresses;
+}
+
 bool names_this_host(const std::string &name)
 {
     const std::string own = host_name();
@@ -217,13 +246,12 @@ Strings remote_shell_of(pid_t starter)
     const std::string setting =
         is_own ? launcher_setting(starter, {"plm_ssh_agent", "plm_rsh_agent", "orte_rsh_agent"}) : "";
     Strings shell = {"ssh"};
-    for (const std::string &choice : split(setting, ":")) {
+    for (const std::string &choice : split(setting.empty() && is_own ? "ssh" : setting, ":")) {
         Strings words = split(choice, " \t");
         if (words.empty()) {
             continue;
         }
-        words[0] = contains(words[0], "/") ? path_as_seen_by(starter, words[0]) : words[0];
-        if (!find_program(words[0]).empty()) {
+        if (words[0] = program_as_seen_by(starter, words[0]); !words[0].empty()) {
             shell = words;
             break;
         }

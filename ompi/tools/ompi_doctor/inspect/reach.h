@@ -12,6 +12,7 @@ std::string contact_of(pid_t starter);
 pid_t starter_with_contact(const Processes &processes, const std::string &contact);
 // The hosts on mpirun's line, or else those that it or its daemon is connected to.
 Strings hosts_known_to(pid_t starter);
+Strings addresses_of_host(const std::string &name);
 bool names_this_host(const std::string &name);
 
 // The command that precedes a host's name, such as "ssh -x".

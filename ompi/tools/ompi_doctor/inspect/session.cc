@@ -1,6 +1,7 @@
 #include "inspect/session.h"
 
 #include "inspect/reach.h"
+#include "inspect/sleeps.h"
 #include "probes/machine.h"
 #include "process.h"
 #include "report/diagnose.h"
@@ -25,6 +26,16 @@ constexpr double patience_seconds = 8;   // something may merely be slow
 constexpr double longest_pause = 4;      // between two looks of a watcher
 constexpr double farewell_seconds = 0.5; // srun records a step that it had to cancel
 constexpr size_t longest_line = size_t{64} << 20U;
+
+bool some_rank_is(const Inspection &inspection, Conduct conduct)
+{
+    return any_in(inspection.states, [&](const RankState &state) { return state.conduct == conduct; });
+}
+
+bool works(const Inspection &inspection)
+{
+    return some_rank_is(inspection, Conduct::computing) || some_rank_is(inspection, Conduct::communicating);
+}
 
 // srun would take the settings of the step or job that this runs in for its own.
 void forget_slurm_variables()
@@ -151,6 +162,7 @@ public:
             if (seconds_now() < next_verdict || !is_complete()) {
                 continue;
             }
+            name_far_ends();
             const double started = seconds_now();
             Summary summary = summarise_looks(looks(), common_seconds());
             const double needed = seconds_needed(summary);
@@ -222,6 +234,19 @@ private:
                 reach(hosts);
             }
             unvisited_.clear();
+        }
+    }
+
+    // A stalled connection probably leads to a host that cannot tell its addresses itself.
+    void name_far_ends()
+    {
+        const bool some_stall = any_in(watchers_, [](const Watcher &watcher) {
+            return is_heard(watcher) && !watcher.look->facts.inspection.hosts[0].stalled.empty();
+        });
+        for (Watcher &watcher : watchers_) {
+            if (some_stall && !watcher.channel && resolved_.insert(watcher.host().name).second) {
+                watcher.host().addresses = addresses_of_host(watcher.host().name);
+            }
         }
     }
 
@@ -302,23 +327,27 @@ private:
                 // Input may be slow to come, where a lock or a sleep is what it seems.
                 const bool awaits_input = some_state([](const RankState &state) { return !state.object.empty(); });
                 needed = std::max(needed, awaits_input ? patience_seconds : inference_seconds);
+            } else if (finding.code == "rank-gone") {
+                // At a job's end, some ranks leave before others.
+                const bool may_be_ending =
+                    some_state([](const RankState &state) { return state.call == "MPI_Finalize"; });
+                needed = std::max(needed, may_be_ending ? patience_seconds : inference_seconds);
             } else if (finding.code != "inspection-denied") {
-                const bool is_inferred = finding.code == "rank-gone" || some_state([](const RankState &state) {
-                                             return state.conduct == Conduct::waiting && !state.knows_messages;
-                                         });
+                const bool is_inferred = some_state(
+                    [](const RankState &state) { return state.conduct == Conduct::waiting && !state.knows_messages; });
                 needed = std::max(needed, is_inferred ? inference_seconds : proof_seconds);
             }
         }
         const bool is_denied =
             any_in(inspection.hosts, [](const auto &host) { return host.access != Access::granted; });
-        if (!is_denied && some_state([](const RankState &state) { return state.conduct == Conduct::unknown; })) {
-            needed = std::max(needed, makes_progress(inspection) ? inference_seconds : patience_seconds);
+        if (!is_denied && some_rank_is(inspection, Conduct::unknown)) {
+            needed = std::max(needed, makes_progress(inspection, 0) ? inference_seconds : patience_seconds);
         }
         // A connection that has only just been cut has not yet failed twice.
         if (some_state([](const RankState &state) { return state.has_unsent; })) {
             needed = std::max(needed, proof_seconds);
         }
-        const bool is_idle = options_.stays_on_host && inspection.size > 0 && !makes_progress(inspection);
+        const bool is_idle = only_sleeps(inspection) && !makes_progress(inspection, options_.watch);
         return (needed > 0 || is_idle) && options_.watch > 0 ? options_.watch : needed;
     }
 
@@ -326,6 +355,7 @@ private:
     const InspectOptions &options_;
     std::list<Watcher> watchers_;
     std::set<std::string> known_;
+    std::set<std::string> resolved_;
     std::vector<Strings> unvisited_;
     Strings jobs_;
 };
@@ -339,19 +369,16 @@ Check progress_check(const Summary &summary)
     if (cause != nullptr) {
         return {"Progress", Verdict::failed, "see [" + cause->code + "]"};
     }
-    const auto some_rank_is = [&](Conduct conduct) {
-        return any_in(summary.facts.inspection.states,
-                      [&](const RankState &state) { return state.conduct == conduct; });
-    };
+    const Inspection &inspection = summary.facts.inspection;
     if (!findings.empty()) {
         return {"Progress", Verdict::not_checked, "see [" + findings[0].code + "]"};
     }
-    if (some_rank_is(Conduct::computing) || some_rank_is(Conduct::communicating)) {
+    if (works(inspection)) {
         return {"Progress", Verdict::passed,
-                some_rank_is(Conduct::waiting) ? "the job is at work, and some ranks wait for others"
-                                               : "the job is at work"};
+                some_rank_is(inspection, Conduct::waiting) ? "the job is at work, and some ranks wait for others"
+                                                           : "the job is at work"};
     }
-    if (some_rank_is(Conduct::sleeping)) {
+    if (some_rank_is(inspection, Conduct::sleeping)) {
         return {"Progress", Verdict::passed,
                 "no rank computes, but some only sleep for a short time; if that never ends, see what they wait for"};
     }
@@ -360,12 +387,14 @@ Check progress_check(const Summary &summary)
 
 } // namespace
 
-bool makes_progress(const Inspection &inspection)
+bool only_sleeps(const Inspection &inspection)
 {
-    return any_in(inspection.states, [](const RankState &state) {
-        return state.conduct == Conduct::computing || state.conduct == Conduct::communicating ||
-               state.conduct == Conduct::sleeping;
-    });
+    return some_rank_is(inspection, Conduct::sleeping) && !works(inspection);
+}
+
+bool makes_progress(const Inspection &inspection, int seconds)
+{
+    return works(inspection) || (only_sleeps(inspection) && seconds <= longest_nap);
 }
 
 Summary summarise_looks(const std::vector<const Look *> &looks, double seconds)

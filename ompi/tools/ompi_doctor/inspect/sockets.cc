@@ -47,6 +47,7 @@ void add_socket(std::string_view payload, Sockets &sockets)
                                  listens ? 0 : head.idiag_wqueue,
                                  info.tcpi_bytes_acked,
                                  info.tcpi_bytes_received,
+                                 info.tcpi_segs_in,
                                  std::max(info.tcpi_retransmits, info.tcpi_probes)};
 }
 

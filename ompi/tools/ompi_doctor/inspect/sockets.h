@@ -15,6 +15,7 @@ struct Socket {
     long long unconfirmed = 0; // bytes that are written, and not yet acknowledged
     uint64_t confirmed = 0;
     uint64_t received = 0;
+    uint32_t packets_received = 0;
     int attempts = 0; // in a row that had no answer
 };
 

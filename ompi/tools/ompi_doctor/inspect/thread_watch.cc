@@ -48,7 +48,11 @@ std::string mpi_call_of(const Frame &frame)
         return symbol == "ompi_mpi_init" ? "MPI_Init" : "MPI_Finalize";
     }
     const std::string name = starts_with(symbol, "PMPI_") ? symbol.substr(1) : symbol;
-    return starts_with(name, "MPI_") && name != upper(name) ? name : "";
+    if (!starts_with(name, "MPI_") || name == upper(name)) {
+        return "";
+    }
+    const bool is_fortran = ends_with(name, "_f") || ends_with(name, "_f08");
+    return is_fortran ? name.substr(0, name.rfind('_')) : name;
 }
 
 bool is_waiting(const Frame &frame)
@@ -56,9 +60,8 @@ bool is_waiting(const Frame &frame)
     return is_part_of_mpi(frame) &&
            (starts_with_any(frame.symbol(), {"opal_progress", "ucp_worker_progress", "ompi_sync_wait", "sync_wait",
                                              "ompi_request_default_wait", "ompi_request_default_test"}) ||
-            is_one_of(frame.symbol(),
-                      {"mca_pml_ob1_recv", "mca_pml_ob1_send", "mca_pml_ucx_recv", "mca_pml_ucx_send",
-                       "mca_pml_ucx_probe", "mca_pml_ucx_mprobe", "ompi_mpi_finalize", "ompi_mpi_init"}));
+            is_one_of(frame.symbol(), {"mca_pml_ob1_recv", "mca_pml_ob1_send", "mca_pml_ucx_recv", "mca_pml_ucx_send",
+                                       "mca_pml_ucx_probe", "mca_pml_ucx_mprobe"}));
 }
 
 // One copy or sum of a huge message may take seconds, in which no counter changes.
@@ -101,7 +104,7 @@ ThreadWatch::Need ThreadWatch::look()
     if (!has_run && sleep_) {
         sightings_++;
         in_mpi_ += last_.call.empty() ? 0 : 1;
-        waits_ += last_.call.empty() ? 0 : 1;
+        waits_ += !last_.call.empty() && is_waiting_ ? 1 : 0;
         return Need::nothing;
     }
     if (now.state != 'R') {
@@ -209,7 +212,12 @@ void ThreadWatch::add(const Sample &sample)
     } else if (!sighting.call.empty()) {
         const auto inside = frames.begin() + static_cast<long>(sighting.caller);
         in_mpi_++;
-        waits_ += sleep_ || std::any_of(frames.begin(), inside, is_waiting) ? 1 : 0;
+        // MPI_Finalize naps as it waits. It also calls back into other libraries, which may have work left.
+        const bool is_mpis_own = std::all_of(
+            frames.begin(), inside, [](const Frame &frame) { return is_system(frame) || is_part_of_mpi(frame); });
+        const bool naps = sleep_ || starts_with_any(sighting.call, {"MPI_Finalize", "MPI_Init"});
+        is_waiting_ = (naps && is_mpis_own) || std::any_of(frames.begin(), inside, is_waiting);
+        waits_ += is_waiting_ ? 1 : 0;
         has_moved_ = has_moved_ || std::any_of(frames.begin(), inside, is_moving_data) ||
                      (sleep_ && sleep_->is_on_file_system && has_run_);
         if (!has_moved_) {
@@ -246,8 +254,12 @@ Conduct ThreadWatch::conduct() const
         return Conduct::file_system;
     }
     if (!last_.call.empty()) {
-        const bool waits = !has_moved_ && in_mpi_ == sightings_ && 2 * waits_ >= sightings_;
-        return waits ? Conduct::waiting : Conduct::communicating;
+        if (has_moved_ || in_mpi_ < sightings_) {
+            return Conduct::communicating;
+        }
+        // Now and then a sample falls into a part of the waiting loop that has no name.
+        const Conduct otherwise = sightings_ < 3 * sightings_needed ? Conduct::unknown : Conduct::communicating;
+        return waits_ > 1 && 3 * waits_ >= sightings_ ? Conduct::waiting : otherwise;
     }
     if (sleep_ && sleep_->ends_soon()) {
         return Conduct::sleeping;

@@ -60,6 +60,7 @@ private:
     int waits_ = 0;
     int polls_ = 0;
     int idle_spins_ = 0;
+    bool is_waiting_ = false; // at the last sighting in MPI
     bool is_helper_ = false;
     bool is_frozen_ = false;
     bool has_run_ = false;    // since the first look

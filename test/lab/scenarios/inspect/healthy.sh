@@ -20,6 +20,21 @@ for mode in thread 'last naps' 'last runs-child'; do
     let_finish
 done
 
+hang 1 last naps
+first=$JOB
+hang 1 last naps
+inspect
+expect_status 2
+expect_row "$first +.* last naps"
+libdw=$(ldconfig -p | sed -n 's/.*libdw.so.1 .*=> //p' | head -n 1)
+mount --bind /dev/null "$libdw"
+inspect "$JOB"
+umount "$libdw"
+expect_status 2
+expect_output 'install libdw1'
+let_finish
+await has_ended "$first"
+
 # Also where the profiler is forbidden, as in a container.
 hosts 2 2
 for pml in ob1 ucx; do

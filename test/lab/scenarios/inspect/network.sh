@@ -20,7 +20,7 @@ chmod +x silent
 mv silent agent
 attempt ompi_doctor inspect --watch 1 --timeout 8
 expect_status 1
-expect warning host-silent 'rank 1 on node2' 'did not answer in time'
+expect_among warning host-silent 'rank 1 on node2' 'did not answer in time'
 
 on switch ip link set port2 master bridge0
 let_finish
