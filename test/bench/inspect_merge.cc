@@ -41,7 +41,7 @@ Strings answers(RankState (*state_of)(int))
 {
     Strings lines;
     for (int first = 0; first < ranks; first += ranks_per_host) {
-        Look look{{}, {"1"}, {}, true};
+        Look look{{}, {"1"}, {}, {}, true};
         Inspection &inspection = look.facts.inspection;
         inspection.size = ranks;
         InspectedHost &host =

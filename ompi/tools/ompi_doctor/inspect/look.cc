@@ -70,8 +70,10 @@ void number_peers_alike(std::vector<RankState> &states, const std::vector<int> &
     }
 }
 
-void report_on(std::list<RankWatch> &ranks, Inspection &inspection)
+void report_on(std::list<RankWatch> &ranks, Look &look)
 {
+    Inspection &inspection = look.facts.inspection;
+    look.ranks_without_mpi.clear();
     constexpr size_t most_connections = 16;
     InspectedHost &host = inspection.hosts[0];
     host.pids.clear();
@@ -87,6 +89,9 @@ void report_on(std::list<RankWatch> &ranks, Inspection &inspection)
         numbers.push_back(rank.rank);
         host.pids.push_back(rank.target.pid);
         states.push_back(rank.state());
+        if (rank.lacks_mpi()) {
+            look.ranks_without_mpi.push_back(rank.rank);
+        }
         for (const StalledConnection &connection : rank.stalled_connections()) {
             if (host.stalled.size() < most_connections) {
                 host.stalled.push_back(connection);
@@ -151,6 +156,7 @@ std::string encode_look(const Look &look)
     const Json json = {{"facts", facts_to_json(look.facts)},
                        {"jobs", look.jobs},
                        {"other_hosts", look.other_hosts},
+                       {"ranks_without_mpi", look.ranks_without_mpi},
                        {"is_settled", look.is_settled}};
     return "\n" + std::string(look_mark) + json_text(json, -1) + "\n";
 }
@@ -165,7 +171,8 @@ std::optional<Look> decode_look(std::string_view line)
     try {
         const Json json = Json::parse(line.substr(is_look(line) ? look_mark.size() : line.size()));
         Look look{facts_from_json(json.at("facts")), json.at("jobs").get<Strings>(),
-                  json.at("other_hosts").get<Strings>(), json.at("is_settled").get<bool>()};
+                  json.at("other_hosts").get<Strings>(), json.at("ranks_without_mpi").get<std::vector<int>>(),
+                  json.at("is_settled").get<bool>()};
         return look.facts.inspection.hosts.size() == 1 ? std::optional(std::move(look)) : std::nullopt;
     } catch (const std::exception &) {
         return std::nullopt;
@@ -245,7 +252,7 @@ int run_host_watch(const Strings &arguments)
         start = looks == 1 ? seconds_now() : start;
         look.is_settled = looks >= looks_to_settle;
         if (looks == 1 || look.is_settled) {
-            report_on(ranks, inspection);
+            report_on(ranks, look);
             if (!write_all(STDOUT_FILENO, encode_look(look))) {
                 break;
             }

@@ -16,10 +16,11 @@ struct JobKey {
 };
 
 struct Look {
-    Facts facts;             // its `job`, and an inspection of one host
-    Strings jobs;            // all that the key fits
-    Strings other_hosts;     // that this one knows of
-    bool is_settled = false; // the ranks have been sampled often enough for a judgement
+    Facts facts;                        // its `job`, and an inspection of one host
+    Strings jobs;                       // all that the key fits
+    Strings other_hosts;                // that this one knows of
+    std::vector<int> ranks_without_mpi; // their program has not started yet, or has ended
+    bool is_settled = false;            // the ranks have been sampled often enough for a judgement
 };
 
 std::string encode_look(const Look &look);

@@ -181,6 +181,12 @@ RankState RankWatch::state()
     return state;
 }
 
+bool RankWatch::lacks_mpi() const
+{
+    return target.error == 0 && unwinder_.find_variable("libmpi.so", "ompi_mpi_state") == 0 &&
+           !has_loaded_mpi(target.pid) && !any_in(descendants_of(all_processes(), target.pid), has_loaded_mpi);
+}
+
 std::vector<StalledConnection> RankWatch::stalled_connections() const
 {
     std::vector<StalledConnection> stalled;

@@ -16,6 +16,8 @@ public:
     std::vector<std::pair<pid_t, ThreadWatch *>> look(const Sockets &sockets);
     RankState state();
     std::vector<StalledConnection> stalled_connections() const;
+    // It is a script or another program, and has no MPI program under it.
+    bool lacks_mpi() const;
     bool is_alive() const { return is_alive_; }
 
     const int rank;

@@ -360,6 +360,26 @@ private:
     Strings jobs_;
 };
 
+// Once any rank is past MPI_Init, every rank has been in it. What then runs without MPI has outlived the rank.
+void discount_wrappers(const std::vector<const Look *> &looks, Inspection &inspection)
+{
+    std::set<int> wrappers;
+    for (const Look *look : looks) {
+        wrappers.insert(look->ranks_without_mpi.begin(), look->ranks_without_mpi.end());
+    }
+    if (wrappers.empty() || !any_in(inspection.states, [](const RankState &state) {
+            return !state.call.empty() && !starts_with_any(state.call, {"MPI_Init", "MPI_Session", "MPI_T_"});
+        })) {
+        return;
+    }
+    for (RankState &state : inspection.states) {
+        const std::vector<int> ranks = RankSet::parse(state.ranks).value_or(RankSet{}).lowest(wrappers.size() + 1);
+        if (!any_in(ranks, [&](int rank) { return wrappers.count(rank) == 0; })) {
+            state = {state.ranks, Conduct::gone};
+        }
+    }
+}
+
 Check progress_check(const Summary &summary)
 {
     const Findings &findings = summary.findings;
@@ -410,6 +430,7 @@ Summary summarise_looks(const std::vector<const Look *> &looks, double seconds)
         }
     }
     facts.inspection = merge_hosts(parts);
+    discount_wrappers(looks, facts.inspection);
     facts.inspection.seconds = seconds;
     facts.job.size = facts.inspection.size;
     facts.host.name = host_name();

@@ -1,5 +1,5 @@
 #!/bin/bash
-# One rank holds up the others: it is stopped, blocked, or waits for a file system.
+# One rank holds up the others: it is stopped, gone, blocked, or waits for a file system.
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=test/lab/inspect.sh
@@ -22,6 +22,13 @@ attempt setpriv --reuid 65534 --regid 65534 --clear-groups ./ompi_doctor inspect
 expect_status 1
 expect warning inspection-denied 'another user' "as the job's owner"
 let_finish
+
+# The daemon, which is stopped, cannot end the job for it.
+hang 2 last computes
+kill -STOP "$(ps -o ppid= -p "$(cat ready.1)" | xargs)"
+kill -9 "$(cat ready.1)"
+verdict error rank-gone 'rank 1 on node2' 'rank 0 is in MPI_Barrier'
+end_job
 
 hang 2 last locks-twice
 verdict warning rank-blocked 'rank 1 on node2' 'last (hang.c:' futex

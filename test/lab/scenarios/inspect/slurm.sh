@@ -1,5 +1,5 @@
 #!/bin/bash
-# A Slurm job whose ranks are all on other hosts, and one of which has left.
+# Slurm jobs whose ranks are all on other hosts, found by their id and by their srun.
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 # shellcheck source=test/lab/inspect.sh
@@ -11,11 +11,11 @@ hosts 3
 slurm_up 3
 WATCH=1
 
-in_background 2 srun --mpi=pmix --nodelist node2,node3 --ntasks 2 --wait 0 "${GENTLY[@]}" "$HANG" last computes
+in_background 2 srun --mpi=pmix --nodelist node2,node3 --ntasks 2 "${GENTLY[@]}" "$HANG" last computes
 at_work --job "$(squeue -h -o %i)"
 expect_output '2 ranks on node[2-3]'
 let_finish
 
-in_background 2 srun --mpi=pmix --nodelist node2,node3 --ntasks 2 --wait 0 "${GENTLY[@]}" "$HANG" last exits
-verdict error rank-gone 'rank 1' 'rank 0 is in MPI_Barrier'
+in_background 2 srun --mpi=pmix --nodelist node2,node3 --ntasks 2 "${GENTLY[@]}" "$HANG" ring
+verdict error deadlock 'ranks 0-1 on node[2-3]' '0 -> 1 -> 0'
 end_job
