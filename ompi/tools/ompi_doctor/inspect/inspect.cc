@@ -98,7 +98,7 @@ std::vector<Candidacy> jobs_among(const Processes &processes, const std::vector<
             }
         }
     };
-    add([&](const Task &task) { return starts_ranks(task) && starters.count(task.pid) == 0; });
+    add([&](const Task &task) { return is_starter(processes, task) && starters.count(task.pid) == 0; });
     if (found.empty()) {
         // srun has a helper of the same name.
         add([&](const Task &task) {

@@ -16,6 +16,8 @@ Dictionary environment_of(pid_t process);
 bool has_loaded_mpi(pid_t process);
 // mpirun, or its daemon on another host.
 bool starts_ranks(const Task &process);
+// The same, but not a script of that name, nor the prted that only waits for its own copy.
+bool is_starter(const Processes &processes, const Task &process);
 std::string host_name();
 // The tests' hosts share one table of processes, and so do containers with their host.
 bool runs_on_this_host(pid_t process);

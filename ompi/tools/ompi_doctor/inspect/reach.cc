@@ -184,7 +184,7 @@ std::string contact_of(pid_t starter)
 pid_t starter_with_contact(const Processes &processes, const std::string &contact)
 {
     for (const auto &[pid, task] : contact.empty() ? Processes{} : processes) {
-        if (starts_ranks(task) && runs_on_this_host(pid)) {
+        if (is_starter(processes, task) && runs_on_this_host(pid)) {
             const std::string own = contact_of(pid);
             if (own == contact || (share_an_item(before(own, "/"), before(contact, "/")) &&
                                    share_an_item(between(own, "/", ""), between(contact, "/", "")))) {

@@ -23,13 +23,6 @@ expect_status 1
 expect warning inspection-denied 'another user' "as the job's owner"
 let_finish
 
-# The daemon, which is stopped, cannot end the job for it.
-hang 2 last computes
-kill -STOP "$(ps -o ppid= -p "$(cat ready.1)" | xargs)"
-kill -9 "$(cat ready.1)"
-verdict error rank-gone 'rank 1 on node2' 'rank 0 is in MPI_Barrier'
-end_job
-
 hang 2 last locks-twice
 verdict warning rank-blocked 'rank 1 on node2' 'last (hang.c:' futex
 end_job
@@ -40,3 +33,11 @@ hang 2 last locks-file
 verdict warning file-system-blocks 'rank 1 on node2' "$W/locked"
 flock --unlock "$lock"
 let_finish
+
+# The daemon is stopped, so that it cannot end the job for that. mpirun has no rank of its own.
+HOSTS[-1]=node2:2
+hang 2 last computes
+kill -STOP "$(ps -o ppid= -p "$(cat ready.1)" | xargs)"
+kill -9 "$(cat ready.1)"
+verdict error rank-gone 'rank 1 on node2' 'rank 0 is in MPI_Barrier'
+end_job
