@@ -113,9 +113,10 @@ bool starts_ranks(const Task &process)
 bool is_starter(const Processes &processes, const Task &process)
 {
     return starts_ranks(process) && !any_in(processes, [&](const auto &entry) {
-        const Task &child = entry.second;
-        return child.parent == process.pid && starts_ranks(child) && is_mpirun(child.name) == is_mpirun(process.name);
-    });
+               const Task &child = entry.second;
+               return child.parent == process.pid && starts_ranks(child) &&
+                      is_mpirun(child.name) == is_mpirun(process.name);
+           });
 }
 
 std::string host_name()
