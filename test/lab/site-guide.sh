@@ -35,7 +35,7 @@ expect_output 'Site advice    2 topics'
 
 firewall node3 'tcp dport 20000-20100'
 launch_hanging -x USER=ann --mca pml_doctor_output_dir /srv/mpi-reports/%u --mca btl_tcp_port_min_v4 20000 \
-    --mca btl_tcp_port_range_v4 100 "$W/pages/ocean-model"
+    --mca btl_tcp_port_range_v4 100 --mca pml_doctor_timeout 5 "$W/pages/ocean-model"
 expect error connection-blocked 'Site: Our nodes have no firewall' 'Ask hpc-help'
 as() { setpriv --reuid "$1" --regid "$2" --clear-groups "${@:3}"; }
 admins=$(getent group mpi-admins | cut -d: -f3)

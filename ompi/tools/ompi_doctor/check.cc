@@ -104,8 +104,8 @@ Summary check_this_host(ProbeJob &job, const ProbeOptions &options, const std::o
     Summary summary = gather(result).finish();
     announce("running ompi_info");
     auto surveyed = job.out_of_time() ? std::nullopt : survey(job.install, options.patience);
-    if (surveyed) {
-        // Whether a port that is down matters to the host is for node-fabric-down to say.
+    if (surveyed && find_setting(surveyed->facts, "UCX_NET_DEVICES") == nullptr) {
+        // Unless a setting asks for it, whether a port that is down matters to the host is for node-fabric-down to say.
         Findings &findings = surveyed->findings;
         findings.erase(std::remove_if(findings.begin(), findings.end(),
                                       [](const Finding &finding) { return finding.code == "rdma-port-down"; }),

@@ -10,6 +10,7 @@ namespace doctor {
 namespace {
 
 constexpr size_t longest_name = 255;
+constexpr size_t most_complaints = 16; // the gravest come first
 
 bool is_needed(int depth, std::string_view key)
 {
@@ -129,7 +130,7 @@ Sighting skim_report(std::string_view text)
             })) {
             throw std::runtime_error("it is damaged: a finding has no proper code or host");
         }
-        if (finding.severity > Severity::note) {
+        if (finding.severity > Severity::note && sighting.complaints.size() < most_complaints) {
             sighting.complaints.push_back(complaint);
         }
     }

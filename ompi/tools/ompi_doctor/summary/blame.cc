@@ -6,7 +6,7 @@
 
 namespace doctor {
 
-constexpr size_t most_accused = 4096;
+constexpr size_t most_accused = 1024;
 
 Complaint::Complaint(const Finding &finding)
     : code(finding.code), severity(finding.severity), names_cause(finding.names_cause),

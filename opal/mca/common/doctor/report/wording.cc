@@ -157,7 +157,8 @@ Finding put_into_words(const Diagnosis &diagnosis, const Facts &facts)
     finding.hosts = diagnosis.hosts.empty() ? Strings{facts.host.name} : diagnosis.hosts;
     finding.ranks = diagnosis.ranks.value_or(facts.job.ranks);
     finding.at_fault = diagnosis.at_fault;
-    if (!finding.at_fault && topic.family == "settings" && diagnosis.cites_only_users_settings.value_or(false)) {
+    const bool is_about_settings = topic.family == "settings" || diagnosis.code == "ucx-no-path";
+    if (!finding.at_fault && is_about_settings && diagnosis.cites_only_users_settings.value_or(false)) {
         finding.at_fault.emplace();
     }
     finding.names_cause = diagnosis.depth > Depth::unknown;
