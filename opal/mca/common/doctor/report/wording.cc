@@ -113,6 +113,23 @@ void spell_out_for_mpirun(Fix &fix, const Facts &facts)
     }
 }
 
+// Nothing if the fault lies with the hosts that the diagnosis is about.
+std::optional<Strings> at_fault_by_topic(const Topic &topic, const Diagnosis &diagnosis, const Facts &facts)
+{
+    const auto entry = topic.phrases.find("at-fault");
+    const std::string who =
+        entry != topic.phrases.end() ? entry->second : (topic.family == "settings" ? "setting" : "");
+    if (who == "job" || (who == "setting" && diagnosis.cites_only_users_settings.value_or(false))) {
+        return Strings{};
+    }
+    if (who != "other-hosts") {
+        return std::nullopt;
+    }
+    Strings others = diagnosis.hosts;
+    others.erase(std::remove(others.begin(), others.end(), facts.host.name), others.end());
+    return others;
+}
+
 } // namespace
 
 void spell_out(Fix &fix, const Facts &facts)
@@ -156,11 +173,7 @@ Finding put_into_words(const Diagnosis &diagnosis, const Facts &facts)
     finding.headline = fill(topic, {diagnosis.headline_key, headline_words(diagnosis.words)}, diagnosis.words);
     finding.hosts = diagnosis.hosts.empty() ? Strings{facts.host.name} : diagnosis.hosts;
     finding.ranks = diagnosis.ranks.value_or(facts.job.ranks);
-    finding.at_fault = diagnosis.at_fault;
-    const bool is_about_settings = topic.family == "settings" || diagnosis.code == "ucx-no-path";
-    if (!finding.at_fault && is_about_settings && diagnosis.cites_only_users_settings.value_or(false)) {
-        finding.at_fault.emplace();
-    }
+    finding.at_fault = diagnosis.at_fault ? diagnosis.at_fault : at_fault_by_topic(topic, diagnosis, facts);
     finding.names_cause = diagnosis.depth > Depth::unknown;
     for (const Phrase &phrase : diagnosis.evidences) {
         if (finding.evidence.size() < most_evidence) {
