@@ -14,5 +14,6 @@ expect error rank-left-early 'rank 1 waits for rank 0' MPI_Finalize 'python3 -m 
 run_job -np 2 /usr/bin/python3 -m mpi4py sim.py
 expect_status 1
 
-WHILE=5 runs_a_while mpirun --oversubscribe --bind-to none -np 3 "${RUNNING[@]}" stagger
+hosts 2 2
+WHILE=5 runs_a_while mpirun --oversubscribe --bind-to none "${HOSTS[@]}" --map-by node -np 3 "${RUNNING[@]}" stagger
 expect_healthy
