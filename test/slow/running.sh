@@ -25,6 +25,11 @@ attempt mpirun -np 1 "${own[@]}" grep Cpus_allowed_list /proc/self/status
 expect_output $'\t1'
 echo "ok    the options of the fixes"
 
+# shellcheck disable=SC2016 # for the rank's shell
+launch_hanging -np 2 sh -c '"$@"; sleep 100' - "${RUNNING[@]}" vanish recv
+expect error rank-left-early 'has ended'
+echo "ok    a rank that ends inside a script"
+
 lean_with_tcp
 ucx_everywhere
 hosts 2 2
@@ -42,11 +47,9 @@ expect warning ranks-share-cpus --cpu-bind=cores
 runs_a_while srun --mpi=pmix --overcommit -N 1 -n 2 "${RUNNING[@]}" talk
 expect_healthy
 : >per-rank
-for task in leave vanish; do
-    OMPI_MCA_pml_doctor_enable=1 srun --mpi=pmix -N 1 -n 2 "${RUNNING[@]}" $task barrier >out 2>&1 &
-    await grep -aq 'explain rank-left-early' out
-    expect error rank-left-early 'rank 1 waits for rank 0'
-    scancel --user root
-    wait $!
-done
+OMPI_MCA_pml_doctor_enable=1 srun --mpi=pmix -N 1 -n 2 "${RUNNING[@]}" leave barrier >out 2>&1 &
+await grep -aq 'explain rank-left-early' out
+expect error rank-left-early 'rank 1 waits for rank 0'
+scancel --user root
+wait $!
 echo "ok    under srun"
