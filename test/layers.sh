@@ -4,7 +4,7 @@ set -u
 top=$(cd "$(dirname "$0")/.." && pwd)
 declare -A may_include=(
     [support]='' [facts]='support' [probes]='facts support' [rules]='facts support' [report]='facts rules support'
-    [loader]='bridge' [bridge]='loader' [guest]='' [journal]='bridge guest' [watch]='bridge guest journal'
+    [loader]='bridge' [launcher]='bridge' [bridge]='loader' [guest]='' [journal]='bridge guest' [watch]='bridge guest journal'
     [speak]='bridge guest journal')
 faults=0
 

@@ -16,3 +16,7 @@ for plugin in "$prefix"/lib/ompi-doctor/doctor-*/plugin_doctor.so; do
     mkdir "$folder"
     ln -sr "$plugin" "$folder"
 done
+
+# The part that watches mpirun. On 5.0 that is PRRTE, whose components lie beside Open MPI's.
+cp -a "$portable/lib/ompi-doctor/doctor-launcher" "$components"
+install -D -m 644 -t "$(dirname "$components")/prte" "$portable"/lib/ompi-doctor/doctor-launcher/*.so

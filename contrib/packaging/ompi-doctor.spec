@@ -33,3 +33,4 @@ install -D -m 644 -t %{buildroot}/usr/share/licenses/ompi-doctor %{_sourcedir}/p
 /usr/share/bash-completion/completions/ompi_doctor
 /usr/share/ompi-doctor
 %{components}/*doctor*
+/usr/lib64/openmpi/lib/prte/*doctor*

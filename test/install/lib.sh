@@ -73,6 +73,8 @@ diagnoses() {
     ! as_user "$1; $JOB --mca pml_doctor_enable 1 --mca pml obl ./app" || die "the job was to fail"
     says 'Open MPI doctor: error ['
     says obl
+    ! as_user "$1; mpirun --mca pml_doctor_enable 1 -np 9999 ./app" || die "the launch was to fail"
+    says 'Open MPI doctor: error [not-enough-slots]'
     as_user "$JOB ./app" || die "the healthy job fails without the doctor: $(cat out)"
     sort out >stock
     as_user "$1; $JOB --mca pml_doctor_enable 1 ./app" || die "the healthy job fails: $(cat out)"
@@ -91,11 +93,12 @@ needs_and_exports() {
 # is_a_good_guest FOLDER: the loader there, and each plugin beside it.
 is_a_good_guest() {
     local plugin
-    needs_and_exports "$1/mca_pml_doctor.so" '' "$(echo mca_{backtrace,hook,mtl,pml,topo}_doctor_component)"
+    needs_and_exports "$1/mca_pml_doctor.so" '' "$(echo mca_{backtrace,hook,mtl,pml,schizo,topo}_doctor_component)"
     # Under an old glibc's compiler too: these two would add 500,000 instructions to every job's MPI_Init.
     readelf --dynamic "$1/mca_pml_doctor.so" >out
     never_says libdl
     never_says libpthread
+    needs_and_exports "$1"/doctor-launcher/*.so '' 'ompi_doctor_attach_launcher prte_mca_prtebacktrace_doctor_component'
     for plugin in "$1"/doctor-*/plugin_doctor.so; do needs_and_exports "$plugin" libmpi.so.40 ompi_doctor_attach; done
 }
 

@@ -147,6 +147,6 @@ launch_hanging() {
     STATUS=124
     [ -z "${LAB_SHOW:-}" ] || cat out
     # With so short a timeout, a busy machine makes a sound step look slow.
-    [ -n "${UNTIL:-}" ] || sed -i '/^Open MPI doctor: warning \[component-stuck\]/,/^-----/d' out
+    [ -n "${UNTIL:-}" ] || sed -i '/^Open MPI doctor: warning \[\(component-stuck\|launch-stalled\)\]/,/^-----/d' out
     keep_reports
 }

@@ -39,6 +39,8 @@ is_explained() {
 after_install() {
     is_explained "$JOB --mca pml_doctor_enable 1"
     echo "first diagnosis after $((SECONDS - installed_at)) s" >>"$WORK/times"
+    ! as_user 'mpirun --mca pml_doctor_enable 1 -np 9999 ./app' || die "the launch was to fail"
+    says 'Open MPI doctor: error [not-enough-slots]'
     is_explained "ompi_doctor run -- $JOB"
     is_as_before "$JOB ./app"
     is_as_before "$JOB --mca pml_doctor_enable 1 ./app"

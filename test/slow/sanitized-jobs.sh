@@ -18,8 +18,9 @@ echo thread:ucs_pthread_create >ucx
 export PMIX_MCA_gds=hash
 in_each_rank 'export PMIX_MCA_gds=hash OMPI_MCA_memory=^patcher'
 in_each_rank 'export UCX_MEM_EVENTS=no UCX_HANDLE_ERRORS=none UCX_ERROR_SIGNALS=""'
-# 4.1's mpirun would load the doctor too, and has no sanitizer.
-export OMPI_MCA_backtrace=^doctor
+# mpirun would load the doctor too, and has no sanitizer.
+export OMPI_MCA_backtrace=^doctor OMPI_MCA_schizo=^doctor
+unset PRTE_PKGLIBDIR
 in_each_rank 'unset OMPI_MCA_backtrace'
 
 # clean TEXT ARGUMENT...: the text proves that the job took the way that it was meant to.

@@ -66,6 +66,15 @@ libdoctor_tool_a_SOURCES = \
     inspect/thread_watch.h \
     install.cc \
     install.h \
+    launch/examine.cc \
+    launch/notes.cc \
+    launch/notes.h \
+    launch/surroundings.cc \
+    launch/surroundings.h \
+    launch/trials.cc \
+    launch/trials.h \
+    launch/visits.cc \
+    launch/visits.h \
     launch_failure.cc \
     launch_failure.h \
     launch_line.cc \

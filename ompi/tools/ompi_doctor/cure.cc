@@ -73,6 +73,13 @@ std::string render_cure(const Trial &trial, const Facts &launch, size_t number)
 {
     Fix fix{trial.fix.text, trial.fix.set, trial.fix.unset};
     spell_out(fix, launch);
+    if (!trial.fix.options.empty()) {
+        Fix options;
+        options.options = trial.fix.options;
+        spell_out(options, launch);
+        fix.how += (fix.how.empty() ? "" : "; and ") + options.how;
+        fix.paste.push_back(options.paste[0]);
+    }
     std::string text =
         "\n" + wrap("  " + std::to_string(number) + ". ", fix.text + "; " + fix.how + (fix.paste.empty() ? "" : ":"));
     for (const std::string &line : fix.paste) {
@@ -158,8 +165,9 @@ int run_cure(const Strings &line, const ProbeOptions &options, int most_trials)
     for (const std::string &words : fault == nullptr ? start.result.last_words : Strings{}) {
         print(wrap("From the job: ", shorten(words, 600)));
     }
-    if (start.result.hosts.empty()) {
-        print("No rank started, so there is nothing to try inside the ranks.\n");
+    const bool has_ranks = !start.result.hosts.empty();
+    if (!has_ranks && (fault == nullptr || !fault->names_cause || proposed_fixes(start.findings).empty())) {
+        print("No rank started, and no option or variable is known to change that, so there is nothing to try.\n");
         return has_findings;
     }
 
@@ -171,12 +179,11 @@ int run_cure(const Strings &line, const ProbeOptions &options, int most_trials)
     if (fault != nullptr && fault->names_cause) {
         search.try_each(proposed_fixes(start.findings), SIZE_MAX);
     }
-    if (search.cured.empty()) {
+    if (search.cured.empty() && has_ranks) {
         search.try_each(blind_fixes(reports.empty() ? launch : start.facts), enough_blind_cures);
     }
 
-    std::string text =
-        search.cured.empty() ? "\nNo change of variables that was tried cures it.\n" : "\nProved to work\n";
+    std::string text = search.cured.empty() ? "\nNo change that was tried cures it.\n" : "\nProved to work\n";
     for (size_t i = 0; i < search.cured.size(); i++) {
         text += render_cure(search.cured[i], launch, i + 1);
     }

@@ -13,6 +13,9 @@ namespace {
 // and no value of PMIx's own variable suits every release of PMIx.
 const char *const path_variable = "OMPI_MCA_opal_mca_base_component_path";
 const char *const short_path_variable = "OMPI_MCA_mca_base_component_path";
+// The way into 5.0's mpirun. Only PRRTE reads it, and the component there gives PRRTE its own folder back.
+const char *const prrte_folder_variable = "PRTE_PKGLIBDIR";
+const char *const launcher_folder = "/doctor-launcher";
 // As config/doctor_openmpi.m4 and the loader name them. "4.1" or "5.0-debug" follows the second.
 const char *const loader_folder = "/lib/ompi-doctor";
 const char *const plugin_folder_stem = "doctor-";
@@ -178,7 +181,14 @@ Dictionary plugin_variables(const Install &install)
     } else if (!has(searched, "SYSTEM_DEFAULT") && !has(searched, install.component_folder)) {
         searched.insert(searched.begin(), "SYSTEM_DEFAULT");
     }
-    return {{path_variable, join(searched, ":")}};
+    Dictionary variables = {{path_variable, join(searched, ":")}};
+    const std::string watcher = own_folder() + launcher_folder;
+    const char *named = getenv(prrte_folder_variable);
+    if ((named == nullptr || ends_with(named, launcher_folder)) && Machine().is_folder(watcher) &&
+        !contains_any(watcher, {":", ";"})) {
+        variables[prrte_folder_variable] = watcher;
+    }
+    return variables;
 }
 
 } // namespace doctor

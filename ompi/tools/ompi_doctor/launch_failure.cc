@@ -1,11 +1,16 @@
 #include "launch_failure.h"
 
 #include "facts/queries.h"
+#include "launch/surroundings.h"
 #include "launch_line.h"
 #include "probes/probes.h"
+#include "probes/settings.h"
 #include "process.h"
+#include "report/advice.h"
 #include "report/diagnose.h"
 #include "report/save.h"
+#include "report/text.h"
+#include "terminal.h"
 #include "version.h"
 
 #include <cstring>
@@ -13,6 +18,8 @@
 #include <dlfcn.h>
 #include <memory>
 #include <sys/auxv.h>
+#include <syslog.h>
+#include <unistd.h>
 
 namespace doctor {
 namespace {
@@ -59,7 +66,7 @@ bool ended_the_job(const Candidate &program, const Launch &launch)
         return false;
     }
     const auto is_it = [&](const std::string &word) { return base_name(word) == base_name(program.name); };
-    if (any_in(programs_on_line(launch.line), is_it)) {
+    if (any_in(programs_on_line(launch.line), is_it) || (is_mpirun(program.name) && !launch.ending.had_children)) {
         return true;
     }
     // A wrapper may have ended by starting it.
@@ -140,6 +147,10 @@ void blame_launcher(const Launch &launch, Facts &facts)
             facts.log.push_back({name, Level::error, "", message.text});
         }
     }
+    facts.launch.status = launch.ending.status;
+    facts.launch.ranks_may_have_run = ranks == Ranks::started;
+    read_launch_options(launch.line, facts);
+    probe_surroundings(facts);
 }
 
 } // namespace
@@ -201,24 +212,74 @@ Transcript ask_loader(const Strings &line)
     return transcript;
 }
 
+std::optional<Report> report_on(Facts facts)
+{
+    for (const char *name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID"}) {
+        facts.job.id = facts.job.id.empty() ? launch_variable({}, name) : facts.job.id;
+    }
+    const std::string job = facts.job.id;
+    facts.job.id = job.empty() ? "none" : job;
+    Findings findings;
+    bool concerns_launch = facts.failure.framework != "launcher";
+    for (const Finding &finding : diagnose(facts, ignored_codes(facts), Severity::warning)) {
+        const bool is_launchers = find_topic(finding.code).value_or(Topic{}).family == "launcher";
+        const bool is_of_launch = is_one_of(finding.subject, {"launcher", "hwloc"});
+        // The other rules take these facts for those of a job that never ran.
+        if (is_launchers ||
+            (!facts.launch.ranks_may_have_run && (is_of_launch || finding.severity == Severity::error))) {
+            findings.push_back(finding);
+            concerns_launch = concerns_launch || is_of_launch;
+        }
+    }
+    if (!concerns_launch || findings.empty()) {
+        return std::nullopt;
+    }
+    return Report{DOCTOR_VERSION, time_stamp(time(nullptr)), job, facts, findings};
+}
+
 std::optional<Report> explain_failed_launch(const Launch &launch, const Install &install)
 {
-    const auto program = program_that_did_not_load(launch);
+    auto program = program_that_did_not_load(launch);
     const bool has_launcher = launch.runs_probe_job || starts_launcher(launch.line);
     if (launch.transcript.has_diagnosis || (!program && (launch.reached_mpi || !has_launcher))) {
         return std::nullopt;
     }
     Facts facts = facts_before_launch(launch.line, install);
-    if (program) {
+    const std::string *mpirun = find_in(launch.line, [](const std::string &word) { return is_mpirun(word); });
+    if (mpirun != nullptr && (!program || is_mpirun(program->name)) && what_became_of_ranks(launch) != Ranks::started) {
+        probe_launchers_install(*mpirun, facts);
+    }
+    if (program && facts.launch.harmful_variable.empty()) {
         blame_loader(*program, launch.line, facts);
     } else {
         blame_launcher(launch, facts);
     }
-    Findings findings = diagnose(facts, ignored_codes(facts), Severity::error);
-    if (!program && !any_in(findings, [](const Finding &finding) { return finding.code == "launcher-failed"; })) {
-        return std::nullopt;
+    return report_on(facts);
+}
+
+void deliver(Report report)
+{
+    const Facts &facts = report.facts;
+    add_site_advice(parse_site_advice(read_advice_file(variable_value(facts, "pml_doctor_site_advice"))),
+                    variable_value(facts, "pml_doctor_site_note"), report.findings);
+    for (const Finding &finding :
+         variable_value(facts, "pml_doctor_report") == "never" ? Findings{} : report.findings) {
+        write_all(STDERR_FILENO, render_finding(finding));
     }
-    return Report{DOCTOR_VERSION, time_stamp(time(nullptr)), "", facts, findings};
+    if (is_one_of(lower(tidy_value(variable_value(facts, "pml_doctor_syslog"))), {"1", "true", "yes", "enabled"})) {
+        openlog("ompi-doctor", LOG_PID, LOG_USER);
+        for (const Finding &finding : report.findings) {
+            syslog(finding.severity == Severity::error ? LOG_ERR : LOG_WARNING, "%s",
+                   shorten(render_line(finding, facts), 900).c_str());
+        }
+    }
+    const std::string pattern = variable_value(facts, "pml_doctor_output_dir");
+    const std::string folder = expand_folder(pattern, facts.job.id, launch_variable({}, "USER"));
+    const std::string name =
+        file_name_part(report.time + "-" + facts.host.name) + "-" + std::to_string(getpid()) + "-launch.json";
+    if (const int error = folder.empty() ? 0 : save_file(folder.c_str(), name.c_str(), report_to_json(report))) {
+        complain("no report was saved in " + folder + " (pml_doctor_output_dir): " + error_text(error));
+    }
 }
 
 } // namespace doctor

@@ -81,6 +81,30 @@ std::string launch_variable(const Strings &line, const std::string &name)
     return variables_on_line(line).emplace(name, inherited != nullptr ? inherited : "").first->second;
 }
 
+Strings line_with(const Strings &line, const Fix &fix)
+{
+    const auto is_changed = [&](const std::string &name) { return fix.set.count(name) > 0 || has(fix.unset, name); };
+    const auto is_replaced = [&](const std::string &word) {
+        const std::string name = word == "-H" ? "--host" : "--" + std::string(trim(word, "-"));
+        const auto same = std::find(fix.options.begin(), fix.options.end(), name);
+        return starts_with(word, "-") && fix.options.end() - same > 1 && !starts_with(same[1], "-");
+    };
+    Strings changed;
+    for (size_t i = 0; i < line.size(); i++) {
+        const std::string next = i + 1 < line.size() ? line[i + 1] : "";
+        if (is_mca_option(line[i]) ? is_changed(mca_variable(next))
+                                   : line[i] == "--prtemca" && is_changed("PRTE_MCA_" + next)) {
+            i += 2;
+        } else if (is_replaced(line[i])) {
+            i++;
+        } else {
+            changed.push_back(line[i]);
+        }
+    }
+    changed.insert(changed.end(), fix.options.begin(), fix.options.end());
+    return changed;
+}
+
 void note_launch_line(const Strings &line, Facts &facts)
 {
     const std::string *launcher = find_in(line, is_launcher);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "install.h"
+#include "rules/diagnosis.h"
 
 namespace doctor {
 
@@ -9,6 +10,9 @@ namespace doctor {
 Dictionary variables_on_line(const Strings &line);
 // What the ranks will have: from the line, or else from the environment.
 std::string launch_variable(const Strings &line, const std::string &name);
+
+// The line, which names no program, with the fix's options, and without those that the fix replaces.
+Strings line_with(const Strings &line, const Fix &fix);
 
 // Marks the settings that come from this line, so that fixes are worded for it.
 void note_launch_line(const Strings &line, Facts &facts);

@@ -153,6 +153,9 @@ int run_tool(int argc, char **argv)
     if (command == inspect::host_command) {
         return inspect::run_host_watch({argv + 2, argv + argc});
     }
+    if (command == "examine-launcher" && argc == 4) {
+        return examine_launcher(argv[2], static_cast<int>(to_number(argv[3]).value_or(0)));
+    }
     // A launch line is taken as it stands: CLI11 would read brackets and commas in it.
     const bool takes_line = is_one_of(command, {"run", "check", "cure"});
     char **dashes = takes_line ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;

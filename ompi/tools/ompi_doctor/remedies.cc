@@ -62,7 +62,7 @@ Fixes proposed_fixes(const Findings &findings)
     Fixes fixes;
     for (const Finding &finding : findings) {
         std::copy_if(finding.fixes.begin(), finding.fixes.end(), std::back_inserter(fixes), [&](const Fix &fix) {
-            return finding.severity > Severity::note && !(fix.set.empty() && fix.unset.empty());
+            return finding.severity > Severity::note && !describe_change(fix).empty();
         });
     }
     return fixes;
@@ -115,6 +115,10 @@ Fix combined(Fix first, const Fix &second)
         first.set.erase(name);
         add_unique(first.unset, name);
     }
+    if (std::search(first.options.begin(), first.options.end(), second.options.begin(), second.options.end()) ==
+        first.options.end()) {
+        first.options.insert(first.options.end(), second.options.begin(), second.options.end());
+    }
     return first;
 }
 
@@ -126,6 +130,9 @@ std::string describe_change(const Fix &fix)
     }
     for (const std::string &name : fix.unset) {
         parts.push_back("unset " + short_name(name));
+    }
+    if (!fix.options.empty()) {
+        parts.push_back(join(fix.options, " "));
     }
     return join(parts);
 }

@@ -9,7 +9,7 @@ namespace doctor {
 
 using Fixes = std::deque<Fix>;
 
-// The fixes of warnings and errors that variables can carry out, best first.
+// The fixes of warnings and errors that variables or options of mpirun can carry out, best first.
 Fixes proposed_fixes(const Findings &findings);
 
 // For a fault that no rule explains: drop each setting involved, then leave out each candidate, the gentlest first.

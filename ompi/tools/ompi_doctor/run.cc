@@ -5,12 +5,8 @@
 #include "launch_line.h"
 #include "other_mpi.h"
 #include "probes/machine.h"
-#include "probes/settings.h"
 #include "process.h"
-#include "report/advice.h"
 #include "report/receipt.h"
-#include "report/save.h"
-#include "report/text.h"
 #include "scratch.h"
 #include "stand_in.h"
 #include "terminal.h"
@@ -53,25 +49,6 @@ std::string why_not_loaded(const Strings &line, const Facts &facts, const Instal
     return "the program never called MPI_Init of Open MPI " + install.version +
            ", or its ranks, on other hosts or in a container, lack the OMPI_MCA_ variables or cannot read " +
            (install.plugin_folder.empty() ? install.component_folder : install.plugin_folder);
-}
-
-void deliver(Report report)
-{
-    const Facts &facts = report.facts;
-    add_site_advice(parse_site_advice(read_advice_file(variable_value(facts, "pml_doctor_site_advice"))),
-                    variable_value(facts, "pml_doctor_site_note"), report.findings);
-    for (const Finding &finding :
-         variable_value(facts, "pml_doctor_report") == "never" ? Findings{} : report.findings) {
-        write_all(STDERR_FILENO, render_finding(finding));
-    }
-    const std::string pattern = variable_value(facts, "pml_doctor_output_dir");
-    const std::string job = launch_variable({}, "SLURM_JOB_ID");
-    const std::string folder = expand_folder(pattern, job.empty() ? "none" : job, launch_variable({}, "USER"));
-    const std::string name =
-        file_name_part(report.time + "-" + facts.host.name) + "-" + std::to_string(getpid()) + "-launch.json";
-    if (const int error = folder.empty() ? 0 : save_file(folder.c_str(), name.c_str(), report_to_json(report))) {
-        complain("no report was saved in " + folder + " (pml_doctor_output_dir): " + error_text(error));
-    }
 }
 
 struct Plugin {
@@ -119,6 +96,7 @@ struct Outcome {
     Launch launch;
     bool was_heard = false;
     bool was_judged = false;
+    bool was_explained = false; // from inside the launcher
     bool was_interrupted = false;
 };
 
@@ -164,6 +142,7 @@ Outcome run_job(const Strings &line, const Plugin &plugin, int inspect_after)
     const Heard heard = relay.finish();
     receipts.insert(receipts.end(), heard.receipts.begin(), heard.receipts.end());
     launch.reached_mpi = has(receipts, "loaded");
+    outcome.was_explained = has(receipts, "explained");
     outcome.was_judged = has(receipts, "judged");
     for (const std::string &said : launch.ending.status != 0 ? lines_of(heard.opening) : Strings{}) {
         launch.transcript.add(said);
@@ -224,7 +203,8 @@ int run_launch(const Strings &line, int inspect_after)
         ending.status = unjudged.empty() ? nothing_wrong : has_findings;
         StandIn::leave_within(epilogue_seconds, ending);
     }
-    const bool explained = launch.ending.status != 0 && explain_failure(launch, plugin.install);
+    const bool explained =
+        launch.ending.status != 0 && (outcome.was_explained || explain_failure(launch, plugin.install));
     if (!explained && !launch.reached_mpi && !outcome.was_interrupted) {
         explain_absence(outcome, plugin);
     }

@@ -6,6 +6,7 @@ AM_CXXFLAGS = $(DOCTOR_CXXFLAGS)
 
 noinst_LTLIBRARIES = libdoctor_common.la
 include $(srcdir)/loader/loader.am
+include $(srcdir)/launcher/launcher.am
 
 libdoctor_common_la_SOURCES = \
     attach.c \

@@ -65,3 +65,16 @@ DOCTOR_EXPORT mca_topo_base_component_t mca_topo_doctor_component = {
     .topoc_version = {MCA_TOPO_BASE_VERSION_2_2_0, DOCTOR_COMPONENT_NAME,
                       .mca_register_component_params = topo_register},
 };
+
+/* The first components that 4.1's mpirun loads, before it reads its options. */
+static int schizo_register(void)
+{
+    doctor_loader_enter_launcher(__builtin_return_address(0));
+    return OMPI_ERR_NOT_AVAILABLE;
+}
+
+DOCTOR_EXPORT mca_base_component_t mca_schizo_doctor_component = {
+    OPAL_MCA_BASE_VERSION_2_1_0("schizo", 1, 0, 0),
+    DOCTOR_COMPONENT_NAME,
+    .mca_register_component_params = schizo_register,
+};

@@ -30,6 +30,16 @@ plugin_doctor_la_LDFLAGS = $(AM_LDFLAGS) -pthread -Wl,-z,now \
     $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--as-needed,-ldl,--no-as-needed,./empty-libmpi.so,--pop-state
 EXTRA_plugin_doctor_la_DEPENDENCIES = exports.map empty-libmpi.so
 
+# Alone in its folder, since PRRTE complains of any file that is not a component of its own.
+doctor_launcherdir = $(doctor_loaderdir)/doctor-launcher
+doctor_launcher_LTLIBRARIES = prte_mca_prtebacktrace_doctor.la
+prte_mca_prtebacktrace_doctor_la_SOURCES =
+prte_mca_prtebacktrace_doctor_la_LIBADD = $(top_builddir)/ompi/mca/common/doctor/libdoctor_launcher.la
+EXTRA_prte_mca_prtebacktrace_doctor_la_DEPENDENCIES = exports.map
+# PRRTE's folder of components, if the loader is among those of an Open MPI that has PRRTE.
+prrte_folder = case "$(DOCTOR_LAYOUT):$(doctor_loaderdir)" in 4.* | */ompi-doctor) exit 0 ;; esac; \
+    folder=`dirname "$(DESTDIR)$(doctor_loaderdir)"`/prte
+
 EXTRA_DIST = exports.map
 CLEANFILES = empty-libmpi.so
 
@@ -40,10 +50,14 @@ empty-libmpi.so:
 
 install-data-hook:
 	cd "$(DESTDIR)$(doctor_loaderdir)" && rm -f mca_pml_doctor.la doctor-$(DOCTOR_LAYOUT)/plugin_doctor.la && \
-	for name in hook mtl backtrace topo; do \
+	rm -f doctor-launcher/*.la && for name in hook mtl backtrace topo schizo; do \
 	    rm -f mca_$${name}_doctor.so && $(LN_S) mca_pml_doctor.so mca_$${name}_doctor.so || exit 1; \
 	done
+	$(prrte_folder); $(MKDIR_P) "$$folder" && \
+	$(INSTALL_PROGRAM) "$(DESTDIR)$(doctor_launcherdir)/prte_mca_prtebacktrace_doctor.so" "$$folder"
 
 uninstall-hook:
+	$(prrte_folder); rm -f "$$folder/prte_mca_prtebacktrace_doctor.so"
+	rm -f "$(DESTDIR)$(doctor_launcherdir)/prte_mca_prtebacktrace_doctor.so"
 	rm -f "$(DESTDIR)$(doctor_plugindir)/plugin_doctor.so"
-	for name in pml hook mtl backtrace topo; do rm -f "$(DESTDIR)$(doctor_loaderdir)/mca_$${name}_doctor.so"; done
+	for name in pml hook mtl backtrace topo schizo; do rm -f "$(DESTDIR)$(doctor_loaderdir)/mca_$${name}_doctor.so"; done

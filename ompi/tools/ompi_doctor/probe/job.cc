@@ -5,6 +5,7 @@
 #include "probes/machine.h"
 #include "process.h"
 #include "report/diagnose.h"
+#include "report/receipt.h"
 
 #include <sstream>
 #include <stdexcept>
@@ -121,6 +122,7 @@ ProbeJob::ProbeJob(Strings launch_line, const ProbeOptions &options)
     }
     variables_[mca_variable("pml_doctor_enable")] = "1";
     variables_[mca_variable("pml_doctor_timeout")] = std::to_string(options.patience);
+    variables_[launcher_records_variable] = "1";
     if (line.empty()) {
         make_plan({});
     }
@@ -149,9 +151,13 @@ void ProbeJob::make_plan(const std::map<int, std::string> &hosts)
 
 ProbeResult ProbeJob::run(const Fix &fix)
 {
+    if (fails_in_launcher_) {
+        plan_ = {};
+    }
     if (plan_.libmpi.empty()) {
-        ProbeResult roll_call = launch({});
+        ProbeResult roll_call = launch(fails_in_launcher_ ? fix : Fix{});
         if (!roll_call.failure.empty()) {
+            fails_in_launcher_ = true;
             return roll_call;
         }
         make_plan(roll_call.hosts);
@@ -161,14 +167,17 @@ ProbeResult ProbeJob::run(const Fix &fix)
 
 ProbeResult ProbeJob::launch(const Fix &fix)
 {
-    Strings command = line;
-    command.emplace_back("/usr/bin/env");
+    Strings change = {"/usr/bin/env"};
     for (const std::string &name : fix.unset) {
-        command.push_back("--unset=" + name);
+        change.push_back("--unset=" + name);
     }
     for (const auto &[name, value] : fix.set) {
-        command.push_back(name + "=" + value);
+        change.push_back(name + "=" + value);
     }
+    Strings command = fails_in_launcher_ ? change : Strings{};
+    const Strings launcher = fails_in_launcher_ ? line_with(line, fix) : line;
+    command.insert(command.end(), launcher.begin(), launcher.end());
+    command.insert(command.end(), change.begin(), change.end());
     command.insert(command.end(), {Machine().link("/proc/self/exe"), probe_command});
     const Strings words = plan_.words();
     command.insert(command.end(), words.begin(), words.end());

@@ -22,7 +22,7 @@ public:
     // With an empty line, the job is one process and has no launcher.
     ProbeJob(Strings line, const ProbeOptions &options);
 
-    // The fix is applied inside every rank.
+    // The fix is applied inside every rank, and to the launcher too if that failed without it.
     ProbeResult run(const Fix &fix = {});
     bool out_of_time() const;
 
@@ -37,6 +37,7 @@ private:
     Dictionary variables_;
     Plan plan_;
     double deadline_;
+    bool fails_in_launcher_ = false;
 };
 
 // What the rules make of the links.

@@ -192,6 +192,12 @@ void Anonymizer::learn(const Facts &facts)
     for (const InspectedHost &host : facts.inspection.hosts) {
         learn_host(host.name);
     }
+    for (const Login &login : facts.launch.logins) {
+        learn_host(login.host);
+    }
+    for (const GivenHost &given : facts.launch.given_hosts) {
+        learn_host(given.name);
+    }
     for (const auto *links : {&facts.links, &facts.baseline.links}) {
         for (const Link &link : *links) {
             learn_host(link.from);

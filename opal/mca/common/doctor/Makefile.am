@@ -16,6 +16,7 @@ libdoctor_core_la_SOURCES = \
     facts/inspection.h \
     facts/json.cc \
     facts/json.h \
+    facts/launch.h \
     facts/log_lines.cc \
     facts/log_lines.h \
     facts/links.cc \
@@ -54,6 +55,8 @@ libdoctor_core_la_SOURCES = \
     probes/placement.cc \
     probes/placement.h \
     probes/probes.h \
+    probes/processes.cc \
+    probes/processes.h \
     probes/rdma.cc \
     probes/settings.cc \
     probes/settings.h \
@@ -115,6 +118,7 @@ nodist_libdoctor_core_la_SOURCES = \
     family_crashes.cc \
     family_settings.cc \
     family_loading.cc \
+    family_launcher.cc \
     family_launch.cc \
     family_mismatch.cc \
     family_ucx.cc \
@@ -141,6 +145,7 @@ help_files = \
     rules/crashes/help-doctor-crashes.txt \
     rules/settings/help-doctor-settings.txt \
     rules/loading/help-doctor-loading.txt \
+    rules/launcher/help-doctor-launcher.txt \
     rules/launch/help-doctor-launch.txt \
     rules/mismatch/help-doctor-mismatch.txt \
     rules/ucx/help-doctor-ucx.txt \

@@ -10,8 +10,8 @@ others=$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' out | grep -Ev '^(lib(c|dl|pthre
 nm --dynamic --undefined-only "$(loader_file)" | grep ' U ' >out
 ! grep -v @GLIBC out || die "it needs symbols beyond libc's"
 nm --dynamic --defined-only "$(loader_file)" >out
-expect_lines 5 _doctor_component
-[ "$(wc -l <out)" = 5 ] || die "it exports more than its components"
+expect_lines 6 _doctor_component
+[ "$(wc -l <out)" = 6 ] || die "it exports more than its components"
 
 lean
 in_each_rank "export LD_DEBUG=files LD_DEBUG_OUTPUT=$W/loaded.\${OMPI_MCA_pml_doctor_enable:-0}"

@@ -9,7 +9,7 @@ prefix=$(dirname "$(command -v ompi_doctor)")/..
 install -D -t 'my tools/bin' "$prefix/bin/ompi_doctor"
 mkdir 'my tools/lib'
 cp -a "$prefix/lib/ompi-doctor" 'my tools/lib'
-unset OMPI_MCA_opal_mca_base_component_path
+unset OMPI_MCA_opal_mca_base_component_path PRTE_PKGLIBDIR
 attempt "${job[@]}"
 expect_status 0
 sort out >stock

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../../oath.sh"
 
 lean_with_tcp
-unset OMPI_MCA_opal_mca_base_component_path
+unset OMPI_MCA_opal_mca_base_component_path PRTE_PKGLIBDIR
 doctor=$(dirname "$(loader_file)")
 site_file=$(ompi_info --parsable --path sysconfdir | cut -d: -f3)/openmpi-mca-params.conf
 cat "$site_file" - >site.conf <<END

@@ -3,7 +3,7 @@
 # shellcheck source=test/lab/lib.sh
 . "$(dirname "$0")/../../lib.sh"
 
-unset OMPI_MCA_opal_mca_base_component_path
+unset OMPI_MCA_opal_mca_base_component_path PRTE_PKGLIBDIR
 RUN=(ompi_doctor run -- mpirun --oversubscribe --bind-to none)
 
 attempt "${RUN[@]}" -np 2 --mca pml ob1 --mca pml_doctor_report always "${APP[@]}"

@@ -19,4 +19,4 @@ expect_output '  works  pml=ob1'
 expect_output 'export OMPI_MCA_pml=ob1'
 
 attempt ompi_doctor run -- srun --mpi=absent -n 2 "${APP[@]}"
-expect error launcher-failed 'srun --mpi=list'
+expect error slurm-plugin-missing 'srun --mpi=list'

@@ -109,6 +109,30 @@ bool doctor_loader_register(const char *framework, const void *caller)
     return true;
 }
 
+static bool is_launcher(void)
+{
+    const char *const names[] = {"mpirun", "mpiexec", "orterun", "oshrun", "shmemrun"};
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        if (0 == strncmp(program_invocation_short_name, names[i], strlen(names[i]))) {
+            /* A rank's program may have such a name too. */
+            return '\0' == doctor_libmpi_version()[0];
+        }
+    }
+    return false;
+}
+
+void doctor_loader_enter_launcher(const void *caller)
+{
+    if (is_launcher() && doctor_meet_opal(caller)) {
+        if (doctor_register_switches()) {
+            add_users_component_folders();
+        }
+        if (doctor_is_enabled()) {
+            doctor_watch_launcher(doctor_register_variables()->timeout);
+        }
+    }
+}
+
 bool doctor_loader_open(void)
 {
     if (!doctor_is_enabled()) {

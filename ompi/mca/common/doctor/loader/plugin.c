@@ -98,3 +98,20 @@ const char *doctor_why_no_plugin(void)
 {
     return why_no_plugin;
 }
+
+void doctor_watch_launcher(int timeout)
+{
+    const char *loader = doctor_file_at(why_no_plugin);
+    const char *last_slash = NULL != loader ? strrchr(loader, '/') : NULL;
+    char path[PATH_MAX];
+    if (NULL != last_slash) {
+        snprintf(path, sizeof path, "%.*s/doctor-launcher/prte_mca_prtebacktrace_doctor.so",
+                 (int) (last_slash - loader), loader);
+        void *file = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        void (*entry)(const char *, int) = NULL != file ? dlsym(file, "ompi_doctor_attach_launcher") : NULL;
+        dlerror();
+        if (NULL != entry) {
+            entry("4.1", timeout);
+        }
+    }
+}

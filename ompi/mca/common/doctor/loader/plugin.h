@@ -9,3 +9,5 @@ const char *doctor_libmpi_version(void);
 const struct doctor_plugin *doctor_load_plugin(void);
 /* Why not, as a sentence without its end. */
 const char *doctor_why_no_plugin(void);
+/* Loads the part that watches 4.1's mpirun, if it is there. */
+void doctor_watch_launcher(int timeout);

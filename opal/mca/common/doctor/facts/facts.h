@@ -4,6 +4,7 @@
 
 #include "facts/host.h"
 #include "facts/inspection.h"
+#include "facts/launch.h"
 #include "facts/placement.h"
 #include "facts/running.h"
 #include "facts/selection.h"
@@ -129,6 +130,8 @@ struct Facts {
     std::vector<MissingImport> missing_imports;
     std::vector<FileCheck> files;
     std::vector<LibrarySearch> searches;
+
+    Launching launch; // only where failure.framework is "launcher"
 
     Host host;
     Placement placement;

@@ -26,6 +26,7 @@ DOCTOR_NAMES(ThreadLevel, "unknown", "single", "funneled", "serialized", "multip
 DOCTOR_NAMES(Departure, "unknown", "finalizes", "ended", "is-this-rank")
 DOCTOR_NAMES(Medium, "unknown", "none", "shared-memory", "tcp", "fabric")
 DOCTOR_NAMES(Launcher, "none", "mpirun", "srun", "other")
+DOCTOR_NAMES(ProgramFlaw, "none", "missing", "not-executable", "interpreter-missing", "carriage-return")
 DOCTOR_NAMES(LinkState, "works", "hangs", "corrupts")
 DOCTOR_NAMES(Conduct, "unknown", "computing", "communicating", "sleeping", "polling", "waiting", "blocked",
              "file-system", "stopped", "gone")
@@ -35,7 +36,7 @@ DOCTOR_NAMES(Access, "granted", "yama", "other-user", "not-dumpable", "refused")
 // One list of fields per struct serves reading and writing alike.
 #define DOCTOR_FIELD(name) visit(#name, &Self::name);
 #define DOCTOR_FIELDS(Struct, ...)                                                                                     \
-    template <class Visit> void each_field(const Struct & /*tag*/, Visit visit)                                        \
+    template <class Visitor> void each_field(const Struct & /*tag*/, Visitor visit)                                    \
     {                                                                                                                  \
         using Self = Struct;                                                                                           \
         NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(DOCTOR_FIELD, __VA_ARGS__))                                           \
@@ -72,6 +73,18 @@ DOCTOR_FIELDS(FileOpen, path, read_only, framework, component, installed, failed
               is_missing, exists_here, first_rank, first_rank_is_local)
 DOCTOR_FIELDS(TakenSignal, displaced, page_is_protected)
 DOCTOR_FIELDS(Running, thread_level, threads, wait, file, signal)
+DOCTOR_FIELDS(HelpMessage, topic, arguments)
+DOCTOR_FIELDS(Visit, entered, said, search_path, daemon, daemon_error, daemon_in_prefix, open_mpi, session, call_backs,
+              calling, lacks_folder, program, flaw, interpreter, interpreter_file, missing_libraries, has_needed_file,
+              searches_needed_folder)
+DOCTOR_FIELDS(Login, host, remote_shell, daemon, reported, status, waits_for_terminal, unanswered, addresses,
+              is_unknown, visit)
+DOCTOR_FIELDS(GivenHost, name, slots, line, addresses)
+DOCTOR_FIELDS(HostFile, path, error, lines, has_carriage_returns, byte_order_mark)
+DOCTOR_FIELDS(Launching, watched, status, ranks_may_have_run, help, refused_call, looking_up, options, forwarded,
+              given_hosts, host_file, folder, program, needed, needed_file, needed_variable, logins, own_addresses,
+              here, cores, hardware_threads, processes, session, session_variable, other_session_folder, has_home,
+              harmful_variable, harmless_value)
 DOCTOR_FIELDS(Library, name, path, version)
 DOCTOR_FIELDS(MissingImport, symbol, file)
 DOCTOR_FIELDS(FileCheck, path, flaw, detail)
@@ -94,9 +107,9 @@ DOCTOR_FIELDS(Descent, rank_variable, mpi_parent, mpi_parent_pid, mpi_parent_is_
 DOCTOR_FIELDS(Linkage, file, python, needs, library, launcher, own_library, library_uses_pmix, has_mpich_header,
               never_joined)
 DOCTOR_FIELDS(Baseline, file, hosts, links)
-DOCTOR_FIELDS(Facts, phase, job, descent, linkage, candidates, failure, log, late_log, ofi_providers, window_flavour,
-              settings, flawed_lines, variables, libraries, missing_imports, files, searches, host, placement, running,
-              peers, groups, peers_unheard, links, hosts, baseline, inspection, not_checked)
+DOCTOR_FIELDS(Facts, phase, job, launch, descent, linkage, candidates, failure, log, late_log, ofi_providers,
+              window_flavour, settings, flawed_lines, variables, libraries, missing_imports, files, searches, host,
+              placement, running, peers, groups, peers_unheard, links, hosts, baseline, inspection, not_checked)
 
 template <class T> constexpr bool is_scalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T> constexpr bool is_list = false;

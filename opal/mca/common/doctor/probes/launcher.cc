@@ -125,6 +125,10 @@ void probe_ancestors(const Machine &machine, Facts &facts)
                 return machine.status(folder + "/ssh") || machine.status(folder + "/rsh");
             });
     }
+    if (const std::string session = setting_value(facts, "PMIX_SERVER_TMPDIR");
+        !session.empty() && facts.failure.step == Step::launcher) {
+        facts.launch.session = machine.folder(session);
+    }
     probe_launcher_user(machine, facts);
     probe_descent(machine, facts);
 }

@@ -2,6 +2,7 @@
 #include "probes/network.h"
 
 #include "probes/probes.h"
+#include "probes/processes.h"
 
 #include <arpa/inet.h>
 #include <net/if.h>
@@ -172,6 +173,12 @@ std::vector<Connection> display_connections(const Machine &machine, double secon
             std::max(socket->info.tcpi_last_data_sent, socket->info.tcpi_last_data_recv) <= milliseconds &&
             connections.size() < most_connections) {
             connections.push_back(socket->connection());
+        }
+    }
+    // On 4.1 a program without a launcher waits for a daemon of its own, which reads the machine's layout.
+    for (const int process : family_of(machine, getpid())) {
+        if (connections.empty() && machine.value("/proc/" + std::to_string(process) + "/comm") == "orted") {
+            connections = display_connections_of(machine, process);
         }
     }
     return connections;

@@ -26,7 +26,8 @@ Finding finding_from_json(const Json &json)
     finding.evidence = json.value("evidence", Strings{});
     for (const Json &fix : json.value("fixes", Json::array())) {
         finding.fixes.push_back({fix.value("text", ""), fix.value("set", Dictionary{}), fix.value("unset", Strings{}),
-                                 fix.value("needs_admin", false), fix.value("how", ""), fix.value("paste", Strings{})});
+                                 fix.value("needs_admin", false), fix.value("how", ""), fix.value("paste", Strings{}),
+                                 fix.value("options", Strings{})});
     }
     return finding;
 }
@@ -63,6 +64,9 @@ Json findings_to_json(const Findings &findings)
             entry["needs_admin"] = fix.needs_admin;
             entry["how"] = fix.how;
             entry["paste"] = fix.paste;
+            if (!fix.options.empty()) {
+                entry["options"] = fix.options;
+            }
         }
     }
     return list;

@@ -10,5 +10,7 @@ constexpr const char *receipt_variable = "OMPI_MCA_doctor_receipts";
 constexpr const char *receipt_lines_variable = "OMPI_MCA_doctor_receipt_lines";
 // Then a rank 0 that cannot reach the folder writes this and the event there, for the tool to remove.
 constexpr const char *receipt_line = "Open MPI doctor receipt: ";
+// The launcher's doctor makes the folder "explained" in the same way. If this is set, it sends its report as records.
+constexpr const char *launcher_records_variable = "OMPI_MCA_doctor_receipt_records";
 
 } // namespace doctor

@@ -130,11 +130,58 @@ std::optional<Strings> at_fault_by_topic(const Topic &topic, const Diagnosis &di
     return others;
 }
 
+void spell_out_options(Fix &fix, const Facts &facts)
+{
+    Strings words;
+    Strings replaced;
+    for (const std::string &word : fix.options) {
+        words.push_back(shell_word(word));
+        if (starts_with(word, "--") && facts.launch.options.count(word.substr(2)) > 0) {
+            replaced.push_back(word);
+        }
+    }
+    fix.how = "add to mpirun" + (replaced.empty() ? "" : ", in place of its " + join(replaced, " and "));
+    fix.paste.push_back(join(words, " "));
+}
+
+// The launcher itself must get these, and `-x` reaches only the ranks.
+void spell_out_for_launcher(Fix &fix, const Facts &facts)
+{
+    Strings removed;
+    const auto is_on_line = [&](const std::string &variable) {
+        const Setting *old = find_setting(facts, variable);
+        if (old == nullptr || old->origin != Origin::command_line) {
+            return false;
+        }
+        removed.push_back(contains(variable, "_MCA_") ? between(variable, "_MCA_", "") : variable);
+        return true;
+    };
+    for (const auto &[variable, value] : fix.set) {
+        is_on_line(variable);
+        fix.paste.push_back("export " + shell_word(variable) + "=" + shell_word(value));
+    }
+    for (const std::string &variable : fix.unset) {
+        if (!is_on_line(variable)) {
+            fix.paste.push_back("unset " + shell_word(variable));
+        }
+    }
+    fix.how = removed.empty() ? "" : "take " + join(removed, " and ") + " off the mpirun line";
+    fix.how += fix.paste.empty() ? "" : (removed.empty() ? "before mpirun, run" : ", and before it run");
+}
+
 } // namespace
 
 void spell_out(Fix &fix, const Facts &facts)
 {
+    if (!fix.options.empty()) {
+        spell_out_options(fix, facts);
+        return;
+    }
     if (fix.set.empty() && fix.unset.empty()) {
+        return;
+    }
+    if (facts.job.launcher == Launcher::mpirun && facts.failure.framework == "launcher") {
+        spell_out_for_launcher(fix, facts);
         return;
     }
     if (facts.job.launcher == Launcher::mpirun) {

@@ -56,6 +56,7 @@ connection-stalled > job-stalled;
 built-for-other-mpi > library-missing symbol-missing component-crashed;
 no-common-network >> btl-list-leaves-no-path interface-matches-nothing;
 
+launcher-limit-reached > descriptors-exhausted;
 display-probe-stuck > component-stuck;
 gpu-buffer-unsupported > component-crashed;
 known-bad-version > component-crashed;

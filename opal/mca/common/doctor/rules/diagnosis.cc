@@ -28,6 +28,12 @@ Remedy &Remedy::unset(const std::string &variable)
     return *this;
 }
 
+Remedy &Remedy::options(const Strings &words)
+{
+    fix.options = words;
+    return *this;
+}
+
 Remedy &Remedy::admin()
 {
     fix.needs_admin = true;

@@ -17,6 +17,7 @@ struct Fix {
     bool needs_admin = false;
     std::string how; // where the lines below go, for this launch
     Strings paste;
+    Strings options; // of mpirun, which carry out the whole fix; each replaces one of its name
 };
 
 // The costly probes. They run only if a rule asks for them, or something is wrong already.
@@ -54,6 +55,7 @@ struct Remedy {
     Remedy &set(const std::string &variable, const std::string &value);
     Remedy &mca(const std::string &name, const std::string &value);
     Remedy &unset(const std::string &variable);
+    Remedy &options(const Strings &words);
     Remedy &admin();
     // A line to paste, for a fix that variables cannot carry out.
     Remedy &command(const std::string &line);

@@ -64,10 +64,22 @@ void fold(std::list<Diagnosis> &all)
     }
 }
 
+// launcher-failed once stood for its whole family.
+Strings with_split_codes(Strings ignored)
+{
+    for (const Family *const *family = families; *family != nullptr && has(ignored, "launcher-failed"); family++) {
+        for (size_t i = 0; i < (*family)->rule_count && std::string_view((*family)->name) == "launcher"; i++) {
+            ignored.emplace_back((*family)->rules[i].code);
+        }
+    }
+    return ignored;
+}
+
 } // namespace
 
-Judgement judge(const Facts &facts, const Strings &ignored)
+Judgement judge(const Facts &facts, const Strings &ignored_by_name)
 {
+    const Strings ignored = with_split_codes(ignored_by_name);
     Judgement judgement = apply_rules(facts);
     std::list<Diagnosis> &all = judgement.diagnoses;
     // An ignored error makes way for the next best account of the failure. An ignored warning takes its

@@ -1,0 +1,302 @@
+/* Decides when a launch is looked into, and starts the tool to do so. */
+#include "launcher/launcher.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { TICKS_A_SECOND = 50, LAST_WORDS_SECONDS = 9, STALL_SECONDS = 60, NAMED_A_CAUSE = 1 };
+
+static char *const *launch_line;
+static char **first_environment;
+static char own_file[PATH_MAX];
+static pid_t launcher;
+static int timeout;
+
+static atomic_int advances;
+static atomic_bool has_hosts;
+static atomic_bool is_ending;
+static atomic_bool is_interrupted;
+static atomic_bool is_explained;
+static atomic_int examiner;
+static atomic_int examiners_status;
+
+/* glibc passes a library's constructors the arguments of main. */
+__attribute__((constructor)) static void keep_launch_line(int count, char *const *words)
+{
+    (void) count;
+    launch_line = words;
+}
+
+char *const *doctor_launch_line(void)
+{
+    return launch_line;
+}
+
+static void close_from(int first)
+{
+    struct rlimit limit = {0};
+#ifdef SYS_close_range
+    if (0 == syscall(SYS_close_range, first, ~0U, 0)) {
+        return;
+    }
+#endif
+    getrlimit(RLIMIT_NOFILE, &limit);
+    for (int descriptor = first; (rlim_t) descriptor < limit.rlim_cur && descriptor < 65536; descriptor++) {
+        close(descriptor);
+    }
+}
+
+/* The tool is in the bin folder of some prefix above this file, and has the same owner. */
+static void become_tool(char *const *words)
+{
+    char path[PATH_MAX + 32];
+    struct stat own;
+    struct stat tool;
+    memcpy(path, own_file, sizeof own_file);
+    for (char *slash = NULL; 0 == stat(own_file, &own) && NULL != (slash = strrchr(path, '/')); *slash = '\0') {
+        memcpy(slash, "/bin/ompi_doctor", sizeof "/bin/ompi_doctor");
+        if (0 == stat(path, &tool) && tool.st_uid == own.st_uid) {
+            execve(path, words, first_environment);
+        }
+    }
+    execve(DOCTOR_BINDIR "/ompi_doctor", words, first_environment);
+}
+
+/* The tool gets the notes as its input, and the launcher's standard error as its output: if it cannot even be loaded,
+ * the user sees nothing of that. In a session of its own, no ssh that it starts can ask a question. */
+static void become_examiner(const char *moment, int number)
+{
+    char room[DOCTOR_NUMBER_ROOM];
+    const char *const words[] = {"ompi_doctor", "examine-launcher", moment, doctor_spell_number(number, room), NULL};
+    size_t size = 0;
+    const char *notes = doctor_notes(&size);
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    close_from(STDERR_FILENO + 1);
+    const bool has_output = dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
+    close(STDIN_FILENO);
+    close(STDERR_FILENO);
+    if (has_output && STDIN_FILENO == syscall(SYS_memfd_create, "notes", 0) &&
+        (ssize_t) size == write(STDIN_FILENO, notes, size) && 0 == lseek(STDIN_FILENO, 0, SEEK_SET)) {
+        open("/dev/null", O_WRONLY);
+        become_tool((char *const *) words);
+    }
+    _exit(127);
+}
+
+static void tick(void)
+{
+    nanosleep(&(struct timespec){0, 1000000000 / TICKS_A_SECOND}, NULL);
+}
+
+bool doctor_claim_child(pid_t child, int status)
+{
+    if (child != examiner) {
+        return false;
+    }
+    examiners_status = status;
+    examiner = 0;
+    return true;
+}
+
+static bool is_examining(pid_t child)
+{
+    int status = 0;
+    const pid_t ended = child == examiner ? waitpid(child, &status, WNOHANG) : -1;
+    if (ended > 0) {
+        doctor_claim_child(child, status);
+    }
+    return 0 == ended;
+}
+
+static void dismiss(pid_t child)
+{
+    if (child > 0 && is_examining(child)) {
+        kill(-child, SIGKILL);
+        kill(child, SIGKILL);
+        for (int i = 0; i < TICKS_A_SECOND / 2 && is_examining(child); i++) {
+            tick();
+        }
+    }
+}
+
+/* Safe in a signal handler. A stall is no longer looked into once the launch moves. */
+static void examine(const char *moment, int number, bool is_stall)
+{
+    const int advances_before = advances;
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    examiners_status = 0;
+    /* Not by fork, whose handlers take locks that a crashed thread may hold. */
+    const pid_t child = (pid_t) syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (0 == child) {
+        become_examiner(moment, number);
+    }
+    examiner = child;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    for (int left = (is_stall ? STALL_SECONDS : LAST_WORDS_SECONDS) * TICKS_A_SECOND;
+         left > 0 && child > 0 && !is_interrupted && !(is_stall && advances != advances_before) && is_examining(child);
+         left--) {
+        tick();
+    }
+    dismiss(child);
+    is_explained = WIFEXITED(examiners_status) && NAMED_A_CAUSE == WEXITSTATUS(examiners_status);
+}
+
+/* Counts ticks and reads no clock, so that time for which the launcher was stopped does not count. */
+static void *keep_time(void *unused)
+{
+    long ticks = 0;
+    for (int seen = advances; doctor_launch_awaits_hosts() && !is_ending && !is_explained; tick()) {
+        ticks = seen == advances ? ticks + 1 : 0;
+        seen = advances;
+        if (ticks == (long) timeout * TICKS_A_SECOND && !is_interrupted) {
+            examine("stall", timeout, true);
+        }
+    }
+    return unused;
+}
+
+static void *wait_for_the_end(void *unused)
+{
+    for (int i = 0; i < 2 * TICKS_A_SECOND || (0 != examiner && !is_ending); i++) {
+        tick();
+    }
+    if (!is_ending && !is_explained && !is_interrupted) {
+        examine("stall", 2, true);
+    }
+    return unused;
+}
+
+static void start_timer(void *(*timer)(void *) )
+{
+    sigset_t all;
+    sigset_t before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    if (timeout > 0 && 0 == pthread_create(&thread, NULL, timer, NULL)) {
+        pthread_detach(thread);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void doctor_launch_advances(void)
+{
+    advances++;
+}
+
+void doctor_launch_has_its_hosts(void)
+{
+    if (!atomic_exchange(&has_hosts, true)) {
+        doctor_note("has-hosts", NULL, 0);
+        advances++;
+    }
+}
+
+bool doctor_launch_awaits_hosts(void)
+{
+    return !has_hosts;
+}
+
+void doctor_launch_hits_limit(const char *call)
+{
+    static atomic_bool was_noted;
+    if (getpid() == launcher && !atomic_exchange(&was_noted, true)) {
+        doctor_note("refused", &call, 1);
+        start_timer(wait_for_the_end);
+    }
+}
+
+void doctor_launch_is_interrupted(void)
+{
+    is_interrupted = true;
+}
+
+static void end_launch(const char *moment, int number)
+{
+    if (getpid() != launcher || atomic_exchange(&is_ending, true)) {
+        return;
+    }
+    dismiss(examiner);
+    if (0 != number && !is_interrupted && !is_explained) {
+        examine(moment, number, false);
+    }
+}
+
+void doctor_launch_crashes(int signal)
+{
+    end_launch("crash", signal);
+}
+
+static void on_launchers_exit(int status, void *unused)
+{
+    (void) unused;
+    end_launch("exit", status & 0xFF);
+}
+
+static void on_fault(int number)
+{
+    doctor_launch_crashes(number);
+    raise(number);
+}
+
+/* 5.0's launcher has no handler of its own. This one is gone once it has run. */
+static void catch_unhandled_faults(void)
+{
+    const int faults[] = {SIGSEGV, SIGBUS, SIGABRT, SIGFPE};
+    for (size_t i = 0; i < DOCTOR_COUNT(faults); i++) {
+        struct sigaction action;
+        if (0 == sigaction(faults[i], NULL, &action) && SIG_DFL == action.sa_handler) {
+            sigaction(faults[i], &(struct sigaction){.sa_handler = on_fault, .sa_flags = SA_RESETHAND}, NULL);
+        }
+    }
+}
+
+static size_t count_of(char *const *list)
+{
+    size_t count = 0;
+    while (NULL != list[count]) {
+        count++;
+    }
+    return count;
+}
+
+void ompi_doctor_attach_launcher(const char *series, int seconds)
+{
+    Dl_info own;
+    char folder[PATH_MAX];
+    if (0 != launcher || 0 == dladdr(own_file, &own) || NULL == realpath(own.dli_fname, own_file) ||
+        !doctor_open_notes()) {
+        return;
+    }
+    /* The launcher is about to add its own variables. */
+    first_environment = calloc(count_of(environ) + 1, sizeof *environ);
+    for (size_t i = 0; NULL != first_environment && NULL != environ[i]; i++) {
+        first_environment[i] = strdup(environ[i]);
+    }
+    launcher = getpid();
+    timeout = seconds;
+    doctor_note("launcher", (const char *[]){series, NULL != getcwd(folder, sizeof folder) ? folder : ""}, 2);
+    doctor_note("line", (const char *const *) launch_line, count_of(launch_line));
+    doctor_tap_launcher();
+    on_exit(on_launchers_exit, NULL);
+    catch_unhandled_faults();
+    start_timer(keep_time);
+}

@@ -1,0 +1,46 @@
+/* The doctor's part inside mpirun. It only takes notes. If the launch fails or stands still, it starts the tool and
+ * hands them over, so that no probe and no rule runs in the launcher. It needs only libc, and serves every series. */
+#pragma once
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#define DOCTOR_COUNT(list) (sizeof(list) / sizeof((list)[0]))
+
+/* notes.c. A note is the count of its fields and then those, each ended by a NUL; the first is its kind. The tool's
+ * launch/notes.cc reads them. The launcher's children share the notes until they exec, and a signal handler may add. */
+bool doctor_open_notes(void);
+void doctor_note(const char *kind, const char *const *fields, size_t count);
+const char *doctor_notes(size_t *size);
+enum { DOCTOR_NUMBER_ROOM = 24 };
+const char *doctor_spell_number(long number, char *room);
+
+/* slots.c */
+struct doctor_tap {
+    const char *name;
+    void *replacement;
+};
+/* Redirects these imports of each loaded file that has this in its name. Returns how many it found. */
+int doctor_set_taps(const char *part_of_name, const struct doctor_tap *taps, size_t count);
+
+/* taps.c */
+void doctor_tap_launcher(void);
+
+/* examiner.c */
+__attribute__((visibility("default"))) void ompi_doctor_attach_launcher(const char *series, int timeout);
+char *const *doctor_launch_line(void);
+/* The timer starts again; or ends, once every host has reported. */
+void doctor_launch_advances(void);
+void doctor_launch_has_its_hosts(void);
+bool doctor_launch_awaits_hosts(void);
+/* The launch cannot succeed now, but the launcher may hang in place of ending. */
+void doctor_launch_hits_limit(const char *call);
+void doctor_launch_is_interrupted(void);
+void doctor_launch_crashes(int signal);
+/* Takes the status of a child that the launcher has reaped, if that was the tool. */
+bool doctor_claim_child(pid_t child, int status);

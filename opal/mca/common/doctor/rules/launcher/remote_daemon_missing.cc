@@ -1,0 +1,42 @@
+// mpirun starts orted or prted on each other host, by a login that loads no modules.
+#include "rules/launcher/launcher.h"
+
+namespace doctor::rules {
+
+void remote_daemon_missing(const Facts &facts, Diagnoses &out)
+{
+    if (!is_of_launcher(facts)) {
+        return;
+    }
+    const auto lacks_it = [](const Login &login) {
+        return login.status > 0 && login.visit.entered &&
+               (login.visit.daemon.empty() || !login.visit.daemon_error.empty());
+    };
+    const Words words = {{"prefix", facts.job.prefix}, {"version", facts.job.open_mpi}};
+    const Login *login = troubled_login(facts, lacks_it);
+    if (login == nullptr) {
+        if (const Quote said = remote_shell_said(facts, {"rted: command not found", "rted: not found",
+                                                         "rted: No such file", "rted: error while loading"})) {
+            Diagnosis &d = blame_host(facts, out, "another host", said).headline("absent").with(words);
+            d.fix("prefix").options({"--prefix", facts.job.prefix});
+            d.fix("install");
+        }
+        return;
+    }
+    const Visit &visit = login->visit;
+    Diagnosis &d = blame_logins(facts, out, lacks_it).with(words).with({{"daemon", login->daemon}});
+    if (!visit.daemon_error.empty()) {
+        d.headline("libraries").evidence("loader", {{"error", visit.daemon_error}});
+    } else if (contains(login->daemon, "/")) {
+        d.headline("absent").evidence("no-file");
+    } else {
+        d.headline(visit.daemon_in_prefix ? "off-path" : "absent").evidence("path", {{"path", visit.search_path}});
+    }
+    if (visit.daemon_in_prefix && !contains(login->daemon, "/") &&
+        (visit.daemon.empty() || facts.job.prefix != "/usr")) {
+        d.fix("prefix").options({"--prefix", facts.job.prefix});
+    }
+    d.fix(visit.daemon_error.empty() ? "install" : "libraries");
+}
+
+} // namespace doctor::rules

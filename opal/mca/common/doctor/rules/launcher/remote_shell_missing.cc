@@ -1,0 +1,26 @@
+// 4.1's mpirun insists on ssh even for one host; 5.0's only for several.
+#include "rules/launcher/launcher.h"
+
+namespace doctor::rules {
+
+void remote_shell_missing(const Facts &facts, Diagnoses &out)
+{
+    if (!is_of_launcher(facts)) {
+        return;
+    }
+    const Quote said = launcher_said(facts, {"agent-not-found", "no-available-pls"},
+                                     {"sh_agent\" was set to a path that could not be found"});
+    if (!said || launcher_setting(facts, "plm", "plm") != nullptr) {
+        return;
+    }
+    const Setting *agent = launcher_setting(facts, "plm_rsh_agent", "plm_ssh_agent");
+    Diagnosis &d = blame_host(facts, out, "", said).cite(agent);
+    if (agent != nullptr) {
+        d.fix("correct");
+    } else if (facts.launch.given_hosts.empty() && series_of(facts).has_own_launcher) {
+        d.fix("one-host").mca("plm", "isolated");
+    }
+    d.fix("install").admin();
+}
+
+} // namespace doctor::rules

@@ -1,0 +1,37 @@
+#!/bin/bash
+# Faults of the launch line, on one host.
+# shellcheck source=test/lab/launcher.sh
+. "$(dirname "$0")/../../launcher.sh"
+
+too_many=$(($(nproc) + 1))
+LAST=(mpirun -np "$too_many" true)
+start "${LAST[@]}"
+expect error not-enough-slots "asks for $too_many ranks" 'number of cores'
+fix_works
+explains not-enough-slots 'counts as one' mpirun --host node1 --bind-to none -np 2 true
+fix_works
+other=PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+! on_5 || other=OMPI_MCA_rmaps_base_oversubscribe=1
+explains not-enough-slots 'ignores it' env "$other" mpirun -np "$too_many" true
+fix_works
+explains not-enough-slots MPI_Comm_spawn mpirun -np 1 /usr/bin/python3 -c \
+    'from mpi4py import MPI; MPI.COMM_SELF.Spawn("/bin/true", maxprocs=9999)'
+
+explains host-not-allocated node2 env SLURM_JOBID=1 SLURM_NODELIST=node1 SLURM_TASKS_PER_NODE=1 SLURM_CPUS_PER_TASK=1 \
+    mpirun --host node2 -np 1 true
+
+explains binding-impossible PE=9999 mpirun -np 1 --map-by slot:PE=9999 true
+fix_works
+explains launch-option-invalid '-N RANKS' mpirun -ppn 1 true
+explains launcher-refuses-root 'as root' env -u OMPI_ALLOW_RUN_AS_ROOT mpirun -np 1 true
+fix_works
+printf '#!/bin/sh\r\n' >from-windows
+chmod +x from-windows
+explains program-not-found 'Windows line ends' mpirun -np 1 ./from-windows
+fix_works
+explains working-folder-missing /nowhere mpirun -np 1 --wdir /nowhere true
+for text in 'node1 slots=1\r\n' '\xef\xbb\xbfnode1 slots=1\n'; do
+    printf '%b' "$text" >list
+    explains hostfile-invalid 'plain text' mpirun --hostfile list true
+    fix_works
+done
