@@ -12,11 +12,11 @@ cp -a "$prefix/lib/ompi-doctor" 'my tools/lib'
 unset OMPI_MCA_opal_mca_base_component_path PRTE_PKGLIBDIR
 attempt "${job[@]}"
 expect_status 0
-sort out >stock
+steady_lines out >stock
 
 eval "$('my tools/bin/ompi_doctor' env)"
 with_doctor "${job[@]}"
 expect_status 0
-sort out | diff stock - || die "the job prints something else"
+steady_lines out | diff stock - || die "the job prints something else"
 [ "$(jq -rs 'map(.facts.host.name) | unique | join(" ")' reports/*.json)" = 'node1 node2' ] ||
     die "a host did not load the plugin"
