@@ -208,8 +208,8 @@ ProbeResult ProbeJob::launch(const Fix &fix)
         }
     }
     if (!result.failure.empty()) {
-        if (auto report =
-                explain_failed_launch({line, heard.transcript, ending, !result.reports.empty(), true}, install)) {
+        const bool was_launched = !result.reports.empty() || !heard.hosts.empty();
+        if (auto report = explain_failed_launch({line, heard.transcript, ending, was_launched, true}, install)) {
             result.reports.push_back(std::move(*report));
         }
         for (const Transcript::Message &message : heard.transcript.messages) {

@@ -1,6 +1,8 @@
 // The line asks to pin ranks to more CPUs than a host has, or to CPUs that it lacks.
 #include "rules/launcher/launcher.h"
 
+#include <cstdint>
+
 namespace doctor::rules {
 
 void binding_impossible(const Facts &facts, Diagnoses &out)
