@@ -38,7 +38,22 @@ bool asks_for_one_rank(const Strings &line)
     return !has(line, ":") && contains_any(" " + join(line, " ") + " ", {"-np 1 ", "-n 1 ", " -c 1 "});
 }
 
+Strings command_on(const Strings &line)
+{
+    const Strings programs = programs_on_line(line);
+    return {programs.empty() ? line.end() : std::find(line.begin(), line.end(), programs[0]), line.end()};
+}
+
 } // namespace
+
+bool hints_at_other_mpi(const Launch &launch)
+{
+    Facts facts;
+    probe_linkage(Machine(), command_on(launch.line), facts);
+    const Strings &needs = facts.linkage.needs;
+    return !failed_import(launch.transcript).empty() ||
+           (!needs.empty() && !any_in(needs, [](const std::string &name) { return ends_with(name, ".so.40"); }));
+}
 
 std::optional<Report> explain_other_mpi(const Launch &launch, const Install &install)
 {
@@ -48,7 +63,7 @@ std::optional<Report> explain_other_mpi(const Launch &launch, const Install &ins
         return std::nullopt;
     }
     Facts facts = facts_before_launch(line, install);
-    probe_linkage(Machine(), Strings(std::find(line.begin(), line.end(), programs[0]), line.end()), facts);
+    probe_linkage(Machine(), command_on(line), facts);
     if (const std::string error = failed_import(launch.transcript); !error.empty()) {
         Candidate module{"program", programs[0], Fate::not_loaded};
         module.file = facts.linkage.file.empty() ? programs[0] : facts.linkage.file;

@@ -5,6 +5,8 @@
 
 namespace doctor {
 
+// A quick look, which starts no process: whether explain_other_mpi may have something to say.
+bool hints_at_other_mpi(const Launch &launch);
 // Nothing unless the program's files bear that out.
 std::optional<Report> explain_other_mpi(const Launch &launch, const Install &install);
 

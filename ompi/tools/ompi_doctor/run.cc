@@ -205,7 +205,7 @@ int run_launch(const Strings &line, int inspect_after)
     }
     const bool explained =
         launch.ending.status != 0 && (outcome.was_explained || explain_failure(launch, plugin.install));
-    if (!explained && !launch.reached_mpi && !outcome.was_interrupted) {
+    if (!explained && !outcome.was_explained && !launch.reached_mpi && !outcome.was_interrupted) {
         explain_absence(outcome, plugin);
     }
     if (!unjudged.empty()) {

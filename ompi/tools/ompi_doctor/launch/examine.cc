@@ -6,6 +6,7 @@
 #include "launch/surroundings.h"
 #include "launch/visits.h"
 #include "launch_line.h"
+#include "other_mpi.h"
 #include "probes/processes.h"
 #include "process.h"
 #include "report/receipt.h"
@@ -242,6 +243,21 @@ std::optional<Report> examine(const Notes &notes, const Failure &failure, const 
     return report;
 }
 
+// The launcher did its part, but the ranks belong to another MPI.
+std::optional<Report> examine_program(const Notes &notes, const Ending &ending)
+{
+    const Launch launch{notes.line, notes.transcript, ending};
+    if (!ranks_may_have_run(notes) || !notes.transcript.loader_errors.empty() || !hints_at_other_mpi(launch)) {
+        return std::nullopt;
+    }
+    Launch ended = launch;
+    ended.transcript.has_rank_ended = true;
+    auto report = explain_other_mpi(ended, launchers_install(notes, launchers_folder()));
+    // Which host lacks a library is not known here.
+    const auto is_local = [](const Finding &finding) { return finding.code == "library-missing"; };
+    return report && !notes.logins.empty() && any_in(report->findings, is_local) ? std::nullopt : report;
+}
+
 } // namespace
 
 int examine_launcher(const std::string &moment, int status_signal_or_seconds)
@@ -263,7 +279,11 @@ int examine_launcher(const std::string &moment, int status_signal_or_seconds)
                     "mpirun"};
     failure.seconds = moment == "stall" ? number : 0;
     failure.signal = moment == "crash" ? number : 0;
-    const std::optional<Report> report = examine(notes, failure, {moment == "exit" ? number : 0});
+    const Ending ending{moment == "exit" ? number : 0};
+    std::optional<Report> report = moment == "exit" && number == 0 ? std::nullopt : examine(notes, failure, ending);
+    if (!report && moment == "exit") {
+        report = examine_program(notes, ending);
+    }
     if (!report) {
         return nothing_wrong;
     }

@@ -19,4 +19,8 @@ if on_5; then
     expect_healthy
 else
     expect error mpi-inside-mpi 'earlier MPI program'
+    launch -np 2 "$parent" inside "mpirun -np 1 ${APP[*]}"
+    expect error mpi-inside-mpi 'mpirun cannot start'
+    launch -np 2 "$parent" inside "$(grep -ao 'unset .*' out | head -n 1); mpirun -np 1 ${APP[*]}"
+    expect_healthy
 fi

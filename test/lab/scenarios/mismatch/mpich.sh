@@ -30,7 +30,6 @@ launch -np 1 ./fortran
 expect_failure
 expect_silence
 
-WRAP=(ompi_doctor run --)
 cc -I"$mpich/include" -o whole a.c "$mpich/lib/libmpich.so.12" -Wl,--allow-shlib-undefined
 launch -np 2 ./whole
 expect error built-for-other-mpi 'built for MPICH' libmpich.so.12 mpicc
@@ -38,5 +37,8 @@ export LD_LIBRARY_PATH=$mpich/lib
 launch -np 2 ./whole
 expect_status 0
 expect error built-for-other-mpi 'rank 0 of 1' "$mpich/lib/libmpich.so.12" "Open MPI $VERSION"
+WRAP=(ompi_doctor run --)
+launch -np 2 ./whole
+expect error built-for-other-mpi 'rank 0 of 1'
 launch -np 1 ./whole
 expect_no_output 'doctor: error'

@@ -4,7 +4,6 @@
 . "$(dirname "$0")/../../lib.sh"
 
 LAB_COMPARE=0
-WRAP=(ompi_doctor run --)
 mkdir mpi4py && touch mpi4py/__init__.py
 echo 'extern char ompi_mpi_later[]; void *used = ompi_mpi_later; int MPI_Init(); void *init = MPI_Init;' >module.c
 mpicc -shared -fPIC -o mpi4py/MPI.so module.c
@@ -13,6 +12,7 @@ expect error built-for-other-mpi 'module mpi4py' ompi_mpi_later libmpi.so.40 '/u
 
 echo 'int MPI_Init() { return 0; }' | cc -shared -fPIC -o old.so -Wl,-soname,libmpi.so.20 -x c -
 cc -shared -fPIC -o mpi4py/MPI.so module.c old.so
+WRAP=(ompi_doctor run --)
 launch -np 1 /usr/bin/python3 -c 'from mpi4py import MPI'
 expect error built-for-other-mpi 'Open MPI 2' libmpi.so.20 --no-binary=mpi4py
 

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -229,13 +230,51 @@ void doctor_launch_is_interrupted(void)
     is_interrupted = true;
 }
 
+/* Opens the word as mpirun would find a program, or returns -1. */
+static int open_program(const char *word)
+{
+    const char *folders = NULL == strchr(word, '/') ? getenv("PATH") : NULL;
+    for (;;) {
+        char path[PATH_MAX];
+        struct stat file;
+        const bool is_last = NULL == folders || '\0' == *folders;
+        const int length = is_last ? 0 : (int) strcspn(folders, ":");
+        snprintf(path, sizeof path, "%.*s%s%s", length, is_last ? "" : folders, length > 0 ? "/" : "", word);
+        if (0 == stat(path, &file) && S_ISREG(file.st_mode) && 0 != (file.st_mode & S_IXUSR)) {
+            return open(path, O_RDONLY | O_CLOEXEC);
+        }
+        if (is_last) {
+            return -1;
+        }
+        folders += length + (':' == folders[length] ? 1 : 0);
+    }
+}
+
+/* A program of MPICH's runs as many jobs of one rank, and mpirun takes that for a success. The names of its libraries
+ * stand at the head of its file. The program's arguments are not looked at. */
+static bool ran_program_of_mpich(void)
+{
+    static char head[1 << 16];
+    for (char *const *word = launch_line; NULL != word && NULL != word[0] && NULL != word[1]; word++) {
+        const int file = '-' == word[1][0] ? -1 : open_program(word[1]);
+        if (file >= 0) {
+            const ssize_t got = read(file, head, sizeof head);
+            const size_t size = got > 0 ? (size_t) got : 0;
+            close(file);
+            return NULL != memmem(head, size, "libmpich", 8) || NULL != memmem(head, size, "libmpi.so.12", 12) ||
+                   NULL != memmem(head, size, "libmpifort.so", 13);
+        }
+    }
+    return false;
+}
+
 static void end_launch(const char *moment, int number)
 {
     if (getpid() != launcher || atomic_exchange(&is_ending, true)) {
         return;
     }
     dismiss(examiner);
-    if (0 != number && !is_interrupted && !is_explained) {
+    if (!is_interrupted && !is_explained && (0 != number || ran_program_of_mpich())) {
         examine(moment, number, false);
     }
 }
