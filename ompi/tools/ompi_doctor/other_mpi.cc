@@ -23,7 +23,7 @@ std::string failed_import(const Transcript &transcript)
         for (const std::string_view marker : {": undefined symbol: ", ": cannot open shared object file"}) {
             const size_t at = message.text.find(marker);
             const size_t start = at == std::string::npos ? 0 : message.text.rfind(' ', at) + 1;
-            const std::string error = before(before(message.text.substr(start), "ImportError"), "Traceback");
+            std::string error = before(before(message.text.substr(start), "ImportError"), "Traceback");
             const std::string lacking = marker.back() == ' ' ? between(error, marker, "") : before(error, marker);
             if (at != std::string::npos && contains(lower(lacking), "mpi")) {
                 return error;

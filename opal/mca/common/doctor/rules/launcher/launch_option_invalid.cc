@@ -52,6 +52,8 @@ void launch_option_invalid(const Facts &facts, Diagnoses &out)
                                                   "unrecognized-qualifier", "invalid binding_policy"})) {
         Diagnosis &d = blame_host(facts, out, "", said).headline("value");
         d.with({{"value", argument(facts, said, 1)}}).fix("value");
+    } else if (const Quote said = help_on(facts, {"empty-prefix"})) {
+        blame_host(facts, out, "", said).headline("prefix").fix("prefix");
     }
 }
 

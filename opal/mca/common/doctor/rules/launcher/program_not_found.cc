@@ -9,6 +9,9 @@ static void mend_program(const Facts &facts, Diagnosis &d, const Visit &visit, b
     d.with({{"interpreter", visit.interpreter}});
     if (visit.flaw == ProgramFlaw::carriage_return) {
         d.headline("line-ends").fix("line-ends").command(R"(sed -i 's/\r$//' )" + shell_word(visit.program));
+    } else if (visit.flaw == ProgramFlaw::not_executable && ends_with(visit.program, ".py")) {
+        // Marking it helps only if its first line names Python.
+        d.headline("python").fix("python").command("python3 " + shell_word(visit.program));
     } else if (visit.flaw == ProgramFlaw::not_executable) {
         d.headline("not-executable").fix("chmod").command("chmod +x " + shell_word(visit.program));
     } else if (visit.flaw == ProgramFlaw::interpreter_missing) {
