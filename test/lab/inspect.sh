@@ -30,18 +30,26 @@ hang() { job "$1" "${WITH[@]}" "${GENTLY[@]}" "$HANG" "${@:2}"; }
 
 inspect() { attempt "${INSPECTOR[@]}" ompi_doctor inspect --timeout 100 "$@"; }
 
-nanoseconds_run() { cut -d' ' -f1 "/proc/$1/schedstat" 2>/dev/null || echo 0; }
+# A line "THREAD NANOSECONDS" for each thread of a rank that wants a CPU.
+running_threads() {
+    local file pid task state ran
+    for file in ready.*; do
+        read -r pid <"$file" || continue
+        for task in /proc/"$pid"/task/*; do
+            read -r _ _ state _ <"$task/stat" && [ "$state" = R ] && read -r ran _ <"$task/schedstat" && echo "${task##*/} $ran"
+        done
+    done 2>/dev/null
+}
 
-# has_had_time PID NANOSECONDS: none of its threads wants a CPU, or it has had one for a while since that reading.
-has_had_time() {
-    ! grep -qs '^State:.R' /proc/"$1"/task/*/status || [ "$(nanoseconds_run "$1")" -gt $(($2 + 5000000)) ]
+# Whether each thread in that list has since slept, or had a CPU for a while.
+have_had_time() {
+    { echo "$1" && running_threads; } | awk 'NF && $1 in first && $2 < first[$1] + 2e6 { exit 1 } { first[$1] = $2 }'
 }
 
 # A rank is ready a few messages before it hangs.
 settle() {
-    local pid
     for _ in 1 2 3; do
-        while read -r pid; do await has_had_time "$pid" "$(nanoseconds_run "$pid")"; done < <(cat ready.*)
+        await have_had_time "$(running_threads)"
         sleep 0.1
     done
 }
@@ -75,7 +83,7 @@ family_of() {
 # mpirun takes seconds over a job that it is asked to end.
 end_job() {
     local processes
-    mapfile -t processes < <(family_of "$JOB" && cat ready.*)
+    mapfile -t processes < <(family_of "$JOB" && cat ready.* 2>/dev/null)
     { kill -9 "${processes[@]}"; wait "$JOB"; } 2>/dev/null
     :
 }

@@ -36,9 +36,10 @@ part_killed() {
     for round in $(seq 60); do
         if ((round % 3)); then INSPECTOR=("${NO_PROFILER[@]}"); else INSPECTOR=(); fi
         "${INSPECTOR[@]}" ompi_doctor inspect "$JOB" >/dev/null 2>&1 &
+        disown
         sleep "$(printf '0.%03d' $((round * 7)))"
         mapfile -t processes < <(family_of $!)
-        { kill -9 "${processes[@]}"; wait $!; } 2>/dev/null
+        kill -9 "${processes[@]}" 2>/dev/null
     done
     while read -r pid; do await is_free "$pid"; done < <(cat ready.*)
     expect_usual_result
