@@ -70,6 +70,13 @@ void number_peers_alike(std::vector<RankState> &states, const std::vector<int> &
     }
 }
 
+std::vector<RankState> merged(const std::vector<RankState> &states)
+{
+    std::vector<const RankState *> pointers;
+    std::transform(states.begin(), states.end(), std::back_inserter(pointers), [](const auto &one) { return &one; });
+    return merge_states(pointers);
+}
+
 void report_on(std::list<RankWatch> &ranks, Look &look)
 {
     Inspection &inspection = look.facts.inspection;
@@ -100,9 +107,7 @@ void report_on(std::list<RankWatch> &ranks, Look &look)
     }
     host.ranks = present.text();
     number_peers_alike(states, numbers, inspection.size);
-    std::vector<const RankState *> pointers;
-    std::transform(states.begin(), states.end(), std::back_inserter(pointers), [](const auto &one) { return &one; });
-    inspection.states = merge_states(pointers);
+    inspection.states = merged(states);
 }
 
 std::vector<LocalJob> jobs_with_key(const Processes &processes, const JobKey &key, pid_t starter)
@@ -137,6 +142,43 @@ void note_unidentified(const Processes &processes, const LocalJob &job, pid_t st
     }
 }
 
+// If every rank has a tag of its own, whole states would take seconds to read for a large job. So their ranks and
+// messages travel as plain rows, and the rest once for each place, with the numbers of its rows as its ranks.
+Json take_rows(std::vector<RankState> &states)
+{
+    Json rows = Json::array();
+    for (RankState &state : states) {
+        Json row = Json::array({state.ranks});
+        for (const Envelope &m : state.messages) {
+            row.push_back(Json::array({m.direction, m.peer, m.is_offset, m.tag, m.communicator, m.under_way}));
+        }
+        state.messages.clear();
+        state.ranks = std::to_string(rows.size());
+        rows.push_back(std::move(row));
+    }
+    states = merged(states);
+    return rows;
+}
+
+std::vector<RankState> with_rows(const std::vector<RankState> &places, const Json &rows)
+{
+    std::vector<RankState> states(rows.size());
+    for (const RankState &place : places) {
+        for (const int number : RankSet::parse(place.ranks).value_or(RankSet{}).lowest(rows.size())) {
+            const Json &row = rows.at(number);
+            RankState &state = states[number] = place;
+            row.at(0).get_to(state.ranks);
+            for (size_t i = 1; i < row.size(); i++) {
+                const Json &m = row[i];
+                state.messages.push_back({static_cast<Direction>(std::clamp(m.at(0).get<int>(), 0, 2)),
+                                          m.at(1).get<int>(), m.at(2).get<bool>(), m.at(3).get<int>(),
+                                          m.at(4).get<std::string>(), m.at(5).get<bool>()});
+            }
+        }
+    }
+    return states;
+}
+
 // False if a byte on standard input asks for the end. Its mere end does not, since `ssh -n` gives that at once.
 bool pause_for(double seconds)
 {
@@ -153,7 +195,10 @@ bool pause_for(double seconds)
 
 std::string encode_look(const Look &look)
 {
-    const Json json = {{"facts", facts_to_json(look.facts)},
+    Facts facts = look.facts;
+    const Json rows = take_rows(facts.inspection.states);
+    const Json json = {{"facts", facts_to_json(facts)},
+                       {"rows", rows},
                        {"jobs", look.jobs},
                        {"other_hosts", look.other_hosts},
                        {"ranks_without_mpi", look.ranks_without_mpi},
@@ -173,6 +218,7 @@ std::optional<Look> decode_look(std::string_view line)
         Look look{facts_from_json(json.at("facts")), json.at("jobs").get<Strings>(),
                   json.at("other_hosts").get<Strings>(), json.at("ranks_without_mpi").get<std::vector<int>>(),
                   json.at("is_settled").get<bool>()};
+        look.facts.inspection.states = with_rows(look.facts.inspection.states, json.at("rows"));
         return look.facts.inspection.hosts.size() == 1 ? std::optional(std::move(look)) : std::nullopt;
     } catch (const std::exception &) {
         return std::nullopt;
