@@ -8,16 +8,17 @@ mv "$(find reports -name '*.json' | head -n 1)" real.json
 
 # in_time STATUSES OPTION...: by processor time, which other jobs on the machine do not stretch.
 in_time() {
-    attempt prlimit --cpu=10 ompi_doctor report large.json "${@:2}"
+    attempt prlimit --cpu="$cpu_seconds" ompi_doctor report large.json "${@:2}"
     [[ $1 == *$STATUS* ]] || die "status $STATUS with $change"
 }
 
-change='a foreign object'
+change='a foreign object' cpu_seconds=10
 { echo '{' && seq -f '"w%g": 1,' 200000 && echo '"end": 1}'; } >large.json
 in_time 2
 expect_output 'not a report'
 
-LIMIT=120
+# Unoptimised, as CI builds it, the tool takes up to 10 seconds. Work that grows with the square would take minutes.
+LIMIT=240 cpu_seconds=30
 while read -r change; do
     jq -c "def many(f): [range(40000) | tostring | f]; def keyed: many({key: ., value: .}) | from_entries; $change" real.json >large.json ||
         die "jq cannot do $change"

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include <cstdint>
+
 namespace doctor::rules {
 
 void binding_impossible(const Facts &facts, Diagnoses &out)
