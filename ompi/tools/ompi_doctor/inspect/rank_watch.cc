@@ -16,7 +16,8 @@ bool is_in_mpi(Conduct conduct)
 } // namespace
 
 RankWatch::RankWatch(int number, pid_t process)
-    : rank(number), target(process), unwinder_(target), queues_(target, unwinder_), socket_numbers_(sockets_of(process))
+    : rank(number), target(process), unwinder_(target), queues_(target, unwinder_),
+      environment_(environment_of(process)), socket_numbers_(sockets_of(process))
 {
 }
 
@@ -39,11 +40,20 @@ size_t RankWatch::shared_memory_fingerprint() const
     return hash;
 }
 
+// What a rank tells its launcher is no message of the program's.
+bool RankWatch::leads_to_launcher(const Socket &socket) const
+{
+    const std::string end = "://" + socket.remote_address + ":" + std::to_string(socket.remote_port);
+    return any_in(environment_, [&](const auto &variable) {
+        return starts_with(variable.first, "PMIX_SERVER_URI") && ends_with(variable.second, end);
+    });
+}
+
 void RankWatch::look_at_connections(const Sockets &sockets)
 {
     sockets_.clear();
     for (const ino_t number : socket_numbers_) {
-        if (const auto found = sockets.find(number); found != sockets.end()) {
+        if (const auto found = sockets.find(number); found != sockets.end() && !leads_to_launcher(found->second)) {
             const Socket &now = sockets_[number] = found->second;
             const Socket &first = first_sockets_.emplace(number, now).first->second;
             has_moved_data_ = has_moved_data_ || now.confirmed != first.confirmed || now.received != first.received;
@@ -66,18 +76,15 @@ std::vector<std::pair<pid_t, ThreadWatch *>> RankWatch::look(const Sockets &sock
         first_fingerprint_ = fingerprint;
     }
 
-    const bool is_first = threads_.empty();
     const std::vector<pid_t> present = threads_of(target.pid);
     for (auto entry = threads_.begin(); entry != threads_.end();) {
         const bool has_ended = std::find(present.begin(), present.end(), entry->first) == present.end();
-        has_changed_threads_ = has_changed_threads_ || has_ended;
+        has_ended_thread_ = has_ended_thread_ || (has_ended && !entry->second.is_helper());
         entry = has_ended ? threads_.erase(entry) : std::next(entry);
     }
     std::vector<std::pair<pid_t, ThreadWatch *>> threads;
     for (const pid_t thread : present) {
-        const auto [entry, is_new] = threads_.try_emplace(thread, target, unwinder_, thread);
-        has_changed_threads_ = has_changed_threads_ || (is_new && !is_first);
-        threads.emplace_back(thread, &entry->second);
+        threads.emplace_back(thread, &threads_.try_emplace(thread, target, unwinder_, thread).first->second);
     }
     return threads;
 }
@@ -162,7 +169,7 @@ RankState RankWatch::state()
             !uses_ob1_ && !leader->has_tripwire() && any_in(target.mappings, [](const Mapping &m) {
                 return starts_with_any(m.path, {"/dev/infiniband/", "/dev/cxi", "/dev/hfi"});
             });
-        if (has_moved_data_ || has_changed_threads_) {
+        if (has_moved_data_ || has_ended_thread_) {
             state.conduct = Conduct::communicating;
         } else if (may_move_unseen) {
             state.conduct = Conduct::unknown;
@@ -170,7 +177,7 @@ RankState RankWatch::state()
     } else if (state.conduct == Conduct::sleeping && has_moved_data_) {
         state.conduct = Conduct::communicating;
     } else if (state.conduct == Conduct::blocked || state.conduct == Conduct::file_system) {
-        state.conduct = has_changed_threads_ || children_work() ? Conduct::computing : state.conduct;
+        state.conduct = has_ended_thread_ || children_work() ? Conduct::computing : state.conduct;
     }
     leader->describe(state);
     if (is_in_mpi(state.conduct)) {

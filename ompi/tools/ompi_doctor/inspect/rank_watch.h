@@ -25,6 +25,7 @@ public:
 
 private:
     size_t shared_memory_fingerprint() const;
+    bool leads_to_launcher(const Socket &socket) const;
     void look_at_connections(const Sockets &sockets);
     const ThreadWatch *leading_thread() const;
     bool children_work();
@@ -33,6 +34,7 @@ private:
     Unwinder unwinder_;
     Queues queues_;
     std::map<pid_t, ThreadWatch> threads_;
+    Dictionary environment_;
     std::vector<ino_t> socket_numbers_;
     Sockets first_sockets_;
     Sockets sockets_;
@@ -41,7 +43,7 @@ private:
     std::optional<std::optional<std::vector<Envelope>>> messages_; // read once, since the rank stands still
     bool uses_ob1_ = false;
     bool has_moved_data_ = false;
-    bool has_changed_threads_ = false;
+    bool has_ended_thread_ = false;
     bool has_working_children_ = false;
     bool is_alive_ = true;
 };
