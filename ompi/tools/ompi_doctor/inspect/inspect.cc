@@ -9,6 +9,7 @@
 #include "terminal.h"
 
 #include <csignal>
+#include <stdexcept>
 #include <sys/wait.h>
 #include <unistd.h>
 

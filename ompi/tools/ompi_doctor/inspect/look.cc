@@ -12,6 +12,7 @@
 #include <list>
 #include <nlohmann/json.hpp>
 #include <poll.h>
+#include <stdexcept>
 #include <unistd.h>
 
 namespace doctor::inspect {

@@ -11,6 +11,7 @@
 #include <cmath>
 #include <list>
 #include <poll.h>
+#include <stdexcept>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
