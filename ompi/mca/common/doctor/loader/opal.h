@@ -6,7 +6,10 @@
 
 #include "opal/mca/base/mca_base_component_repository.h"
 #include "opal/mca/base/mca_base_var.h"
-#include "opal/util/show_help.h"
+
+#include <stdarg.h>
+
+typedef int (*doctor_show_help)(const char *file, const char *topic, int header, ...);
 
 struct doctor_opal {
     void *handle;
@@ -16,8 +19,8 @@ struct doctor_opal {
     __typeof__(mca_base_var_enum_create) *create_choices;
     __typeof__(mca_base_component_repository_add) *add_component_folders;
     /* The first is null after 5.0, where these are functions and not pointers. */
-    opal_show_help_fn_t *show_help_slot;
-    opal_show_vhelp_fn_t *show_vhelp_slot;
+    doctor_show_help *show_help_slot;
+    int (**show_vhelp_slot)(const char *file, const char *topic, int header, va_list arguments);
 };
 
 extern struct doctor_opal doctor_opal;

@@ -160,9 +160,9 @@ static bool register_once(const char *one_of_them, void (*add_them)(void))
     if (OPAL_SUCCESS == doctor_opal.find_variable(one_of_them, &index)) {
         return false;
     }
-    opal_show_help_fn_t unused = NULL;
-    opal_show_help_fn_t *slot = NULL != doctor_opal.show_help_slot ? doctor_opal.show_help_slot : &unused;
-    const opal_show_help_fn_t stock = *slot;
+    doctor_show_help unused = NULL;
+    doctor_show_help *slot = NULL != doctor_opal.show_help_slot ? doctor_opal.show_help_slot : &unused;
+    const doctor_show_help stock = *slot;
     *slot = catch_complaint;
     add_them();
     *slot = stock;
