@@ -41,7 +41,8 @@ tidy() {
     flags+=(-I"$top"/{opal/mca/common/doctor,ompi/mca/common/doctor,ompi/tools/ompi_doctor,test})
     { files -name '*.cc' | grep -v '/rules/.*/' && ls "$build"/opal/mca/common/doctor/famil*.cc; } | tidy_with -std=gnu++17 "${flags[@]}" &&
         # clang 14 has no _Float16 on x86-64, and the headers of 5.0 name it.
-        files -name '*.c' | tidy_with "${flags[@]}" "${open_mpi[@]}" -D_Float16=short -idirafter ompi/mca/common/doctor/bridge/stand-ins
+        files -name '*.c' | tidy_with "${flags[@]}" "${open_mpi[@]}" -DDOCTOR_BINDIR='"/usr/bin"' -D_Float16=short \
+            -idirafter ompi/mca/common/doctor/bridge/stand-ins
 }
 
 manual_is_current() { "$build/ompi/tools/ompi_doctor/ompi_doctor" explain --markdown | diff -u docs/diagnoses.md -; }
