@@ -22,7 +22,7 @@ public:
     Facts facts_of(int rank) const
     {
         Facts facts;
-        facts.job = {"1", "5.0.7", "/usr", Launcher::srun, {}, rank, size, per_host};
+        facts.job = {"1", "app", "5.0.7", "/usr", Launcher::srun, {}, rank, size, per_host};
         facts.job.ranks = std::to_string(rank);
         facts.host.name = host_name(rank);
         facts.host.rdma = {{"mlx5_0", "mlx5_core", {{1, is_bad(rank) ? "DOWN" : "ACTIVE", "", "InfiniBand"}}}};

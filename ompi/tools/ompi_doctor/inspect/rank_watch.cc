@@ -83,6 +83,7 @@ std::vector<std::pair<pid_t, ThreadWatch *>> RankWatch::look(const Sockets &sock
         entry = has_ended ? threads_.erase(entry) : std::next(entry);
     }
     std::vector<std::pair<pid_t, ThreadWatch *>> threads;
+    threads.reserve(present.size());
     for (const pid_t thread : present) {
         threads.emplace_back(thread, &threads_.try_emplace(thread, target, unwinder_, thread).first->second);
     }

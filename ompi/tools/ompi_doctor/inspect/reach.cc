@@ -29,7 +29,7 @@ std::vector<Socket> sockets_held_by(pid_t process)
 // mpirun's own words, without those of the programs that it starts.
 Strings launcher_words(pid_t starter)
 {
-    const Strings line = command_line_of(starter);
+    Strings line = command_line_of(starter);
     if (line.empty() || !is_mpirun(line[0])) {
         return line;
     }

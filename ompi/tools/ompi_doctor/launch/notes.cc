@@ -98,7 +98,7 @@ void add_note(const std::string &kind, Strings fields, Notes &notes, std::string
 Notes read_notes(std::string_view bytes)
 {
     const auto next_field = [&] {
-        const std::string field(bytes.substr(0, bytes.find('\0')));
+        std::string field(bytes.substr(0, bytes.find('\0')));
         bytes.remove_prefix(std::min(bytes.size(), field.size() + 1));
         return field;
     };
