@@ -2,7 +2,7 @@
 # Checks of the builds from source. clone_installs comes first: it leaves $WORK/clone and $WORK/dist.tar.gz.
 
 export CCACHE_DIR=${CCACHE_DIR:-$WORK/ccache}
-QUICK=(--enable-werror --disable-dependency-tracking CC='ccache gcc' CXX='ccache g++' CFLAGS=-O0 CXXFLAGS=-O0)
+QUICK=(--enable-werror CC='ccache gcc' CXX='ccache g++' CFLAGS=-O0 CXXFLAGS=-O0)
 
 # Builds where distcheck does, so that ccache compiles each file once for all checks.
 configure_in() {
