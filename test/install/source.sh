@@ -48,7 +48,8 @@ clone_installs() {
 distcheck_passes() {
     unpack_dist source
     configure_in source
-    make distcheck DISTCHECK_CONFIGURE_FLAGS="${QUICK[*]@Q}"
+    # Every test is compiled, but one is enough to run: the part "unit" has run them all.
+    make distcheck TESTS=unit/cases DISTCHECK_CONFIGURE_FLAGS="${QUICK[*]@Q}"
 }
 
 tarball_installs_without_autotools() {

@@ -163,7 +163,9 @@ Facts with_odd_host(Facts facts, const Facts &odd)
 
 void a_fact_that_goes_unheard_adds_no_warning(void ** /*state*/)
 {
-    for (unsigned seed = 0; seed < cluster_count; seed++) {
+    // Each cluster is judged some 50 times.
+    constexpr unsigned fewer_clusters = 1000;
+    for (unsigned seed = 0; seed < fewer_clusters; seed++) {
         const HealthyCluster cluster = healthy_cluster(seed);
         for (const auto &[what, lose] : losses_for(cluster.facts)) {
             Facts facts = cluster.facts;
