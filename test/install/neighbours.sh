@@ -43,8 +43,9 @@ env_leaves_other_mpis_alone() {
         is_unchanged 'prterun -n 1 echo started'
     )
     conda_package mpich 5
-    printf '%s\n' '#include <mpi.h>' '#include <stdio.h>' \
-        'int main(void) { MPI_Init(0, 0); puts("MPICH " MPICH_VERSION); return MPI_Finalize(); }' >hello.c
+    # One write for each line, so that the ranks' lines cannot mix.
+    printf '%s\n' '#include <mpi.h>' '#include <unistd.h>' '#define LINE "MPICH " MPICH_VERSION "\n"' \
+        'int main(void) { MPI_Init(0, 0); write(1, LINE, sizeof LINE - 1); return MPI_Finalize(); }' >hello.c
     MPICH_CC=gcc mpicc -o hello hello.c -Wl,-rpath,"$WORK/conda-mpich-5/lib"
     is_unchanged 'mpiexec -n 2 ./hello'
     says 'MPICH 5'
