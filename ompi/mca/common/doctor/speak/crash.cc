@@ -3,10 +3,12 @@
 #include "facts/queries.h"
 #include "guest/faults.h"
 #include "guest/memory.h"
+#include "guest/stacks.h"
 #include "probes/loaded.h"
 #include "speak/crash_template.h"
 #include "speak/deliver.h"
 
+#include <array>
 #include <ucontext.h>
 
 namespace doctor {
@@ -44,6 +46,17 @@ bool hit_protected_page(int signal, const siginfo_t &info, void *context)
     return above_stack < -red_zone || above_stack > large_frame;
 }
 
+std::vector<int> x86_bytes_at([[maybe_unused]] const void *instruction)
+{
+#if defined(__x86_64__)
+    if (std::array<unsigned char, 6> bytes{};
+        OwnMemory().read(reinterpret_cast<uintptr_t>(instruction), bytes.data(), bytes.size())) {
+        return {bytes.begin(), bytes.end()};
+    }
+#endif
+    return {};
+}
+
 // Java and Julia raise SIGSEGV on purpose, anywhere. If it arrives here, a library has taken it from them.
 bool runtime_may_own(int signal, bool is_protected, const Facts &facts)
 {
@@ -59,7 +72,8 @@ bool CrashReporter::may_be_ours(int signal, const void *instruction, bool is_pro
 {
     const char *file = object_at(instruction);
     return journal_.on_init_thread() || is_of_mpi_stack(file) || is_libc(file) ||
-           (!journal_.initialising && (signal == SIGBUS || runtime_may_own(signal, is_protected, journal_.facts)));
+           (!journal_.initialising &&
+            (signal == SIGBUS || signal == SIGILL || runtime_may_own(signal, is_protected, journal_.facts)));
 }
 
 void CrashReporter::report(int signal, const siginfo_t &info, void *context)
@@ -161,6 +175,10 @@ void CrashReporter::speak()
     failure.signal = signal_;
     failure.address = reinterpret_cast<unsigned long long>(address_);
     failure.frames = stack_.files();
+    // A signal that was sent has no address.
+    if (signal_ == SIGILL && address_ != nullptr) {
+        failure.x86_instruction = x86_bytes_at(instruction_);
+    }
     journal_.add_failure(std::move(failure), utterance.facts);
     lock = {};
     note_scene_(journal_, crashed_, utterance.facts);

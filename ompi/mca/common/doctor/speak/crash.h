@@ -19,7 +19,7 @@ public:
     {
     }
 
-    // For the signal handler. Silent unless the fault lies in the MPI stack.
+    // For the signal handler. Silent about the program's own bugs.
     void report(int signal, const siginfo_t &info, void *context);
 
 private:

@@ -46,7 +46,7 @@ DOCTOR_FIELDS(LogLine, source, level, topic, text, repeats)
 DOCTOR_FIELDS(Candidate, framework, name, fate, priority, milliseconds, file, load_error, log, provider, fabric,
               resources, peers_offered, peers_reached)
 DOCTOR_FIELDS(Failure, kind, step, framework, component, what, error, signal, address, mapping, frames, seconds,
-              past_end)
+              past_end, x86_instruction)
 DOCTOR_FIELDS(Setting, name, value, origin, file, line, unregistered, nearest)
 DOCTOR_FIELDS(FlawedLine, file, line, text, flaw, lost, name, value)
 DOCTOR_FIELDS(Limit, soft, hard)

@@ -69,6 +69,7 @@ struct Failure {
     Strings frames;        // the files on the call stack, innermost first
     int seconds = 0;       // of a stall
     bool past_end = false; // the address lies just behind ordinary memory, as after a buffer that is too short
+    std::vector<int> x86_instruction; // the first bytes of one that the processor refused
 };
 
 // How far the process had come when the facts were taken.
