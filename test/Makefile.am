@@ -41,5 +41,5 @@ bench-inspect-merge: bench/inspect_merge
 	bench/inspect_merge
 .PHONY: bench-inspect-merge bench-scale
 
-EXTRA_DIST = bench/cost.sh bench/history.sh bench/init.c bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab layers.sh lint.sh machines reports slow unit/simulated_job.h unit/unit.h
-EXTRA_DIST = bench/cost.sh bench/init.c bench/inspect.sh bench/puts.c bench/report.sh cases clusters fuzz/run.sh fuzz/target.cc lab layers.sh lint.sh machines reports slow unit/simulated_job.h unit/unit.h
+EXTRA_DIST = bench/cost.sh bench/history.sh bench/init.c bench/inspect.sh bench/jobs.sh bench/puts.c bench/report.sh \
+    cases clusters fuzz/run.sh fuzz/target.cc lab layers.sh lint.sh machines reports slow unit/simulated_job.h unit/unit.h
