@@ -42,6 +42,22 @@ std::vector<int> descriptors_for_the_job()
     return inherited;
 }
 
+bool is_pending(std::initializer_list<int> numbers)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    return std::any_of(numbers.begin(), numbers.end(), [&](int number) { return sigismember(&pending, number) == 1; });
+}
+
+// A stop and SIGCONT each cancel the other while it is pending, in the witness too.
+bool is_overtaken(int number)
+{
+    if (number == SIGCONT) {
+        return is_pending({SIGTSTP, SIGTTIN, SIGTTOU});
+    }
+    return (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) && is_pending({SIGCONT});
+}
+
 void pass_on(const siginfo_t &received, pid_t job, Witness &witness)
 {
     const int number = received.si_signo;
@@ -53,6 +69,8 @@ void pass_on(const siginfo_t &received, pid_t job, Witness &witness)
         if (getpgid(job) == job && getpgrp() == getpid()) {
             kill(-job, number);
         }
+    } else if (is_overtaken(number)) {
+        return;
     } else if (received.si_pid == job && received.si_code == SI_USER) {
         if (getppid() > 0) {
             kill(getppid(), number);
@@ -67,12 +85,10 @@ void pass_on(const siginfo_t &received, pid_t job, Witness &witness)
 // By the same signal, which the shell names to the user.
 void stop_like_job(int number, Witness &witness)
 {
-    sigset_t signals;
-    sigpending(&signals);
-    if (sigismember(&signals, SIGCONT) == 1) {
+    if (is_pending({SIGCONT})) {
         return;
     }
-    signals = only_signal(number);
+    const sigset_t signals = only_signal(number);
     signal(number, SIG_DFL);
     witness.note_stopped_with_job(true);
     raise(number);
@@ -163,7 +179,8 @@ Ending StandIn::run(const Strings &command, const Dictionary &variables, Relay &
         if (waitid(P_PID, job, &change, WEXITED | WNOHANG | WNOWAIT) == 0 && change.si_pid == job) {
             return reap(job);
         }
-        if (waitid(P_PID, job, &change, WSTOPPED | WNOHANG) == 0 && change.si_pid == job) {
+        // A stop stays on record until the job goes on, in case the tool alone is woken.
+        if (waitid(P_PID, job, &change, WSTOPPED | WNOHANG | WNOWAIT) == 0 && change.si_pid == job) {
             stop_like_job(change.si_status, witness);
         }
     }

@@ -5,6 +5,7 @@ The job is a shell script. It is started by env, for which the tool leaves the d
 name mpirun, whose standard error the tool listens to.
 """
 
+import ctypes
 import fcntl
 import os
 import pty
@@ -151,6 +152,31 @@ def stops(line: Line) -> object:
         time.sleep(SETTLE)
     job.terminate()
     return seen, job.wait(PATIENCE)
+
+
+def quick_stops(line: Line) -> object:
+    """Of a stop and a wake-up, the later one holds, also if the tool's helpers get no processor between the two."""
+    seize, interrupt, detach = 0x4206, 0x4207, 17
+    ptrace = ctypes.CDLL(None).ptrace
+    job = start_ready(line, "echo ready >notes; exec sleep 60")
+    both = (job.pid, job_pid())
+    time.sleep(SETTLE)
+    helpers = set(map(int, Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split())) - set(both)
+    for first, last, wanted in [(signal.SIGCONT, signal.SIGTSTP, "T"), (signal.SIGTSTP, signal.SIGCONT, "S")]:
+        for helper in helpers:
+            assert ptrace(seize, helper, None, None) == 0 and ptrace(interrupt, helper, None, None) == 0
+            os.waitpid(helper, 0)
+        os.killpg(job.pid, first)
+        time.sleep(0.1)
+        os.killpg(job.pid, last)
+        for helper in helpers:
+            ptrace(detach, helper, None, None)
+        time.sleep(SETTLE)
+        until(lambda: all(state(pid) == wanted for pid in both), f"{last.name} is lost after {first.name}")
+        os.killpg(job.pid, signal.SIGCONT)
+        time.sleep(SETTLE)
+    job.terminate()
+    return job.wait(PATIENCE)
 
 
 def killed_leaves_nothing(line: Line) -> object:

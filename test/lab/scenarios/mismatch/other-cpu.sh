@@ -15,8 +15,7 @@ for bug in trap sent; do
     expect_silence
 done
 
-# Without UCX nothing handles SIGILL, and the doctor keeps no handler of its own in a running program.
-lean
-launch -np 1 "$illegal" foreign
+# Where nothing handles SIGILL, the doctor keeps no handler of its own in a running program.
+launch -np 1 -x UCX_ERROR_SIGNALS=SIGSEGV "$illegal" foreign
 expect_failure
 expect_silence
