@@ -2,7 +2,7 @@
 # Runs a job with a time limit, and compares how it ends with the doctor and without. No job is ever run again.
 #
 # Open MPI by itself is unsteady in two ways, for which the comparison of two single runs must allow. Of several ranks
-# that fail, the first to die gives the job its status. And 5.0's mpirun can hang after a failed job's ranks have
+# that fail, the first to die gives the job its status. And mpirun can hang after a failed job's ranks have
 # ended. scenarios/healthy/rates.sh and the sweep check that the doctor makes neither more likely.
 
 mkfifo "$W/never" # to wait on without a process
@@ -14,7 +14,7 @@ remains_of_job() {
     for process in /proc/[0-9]*; do
         read -r _ name state parent _ <"$process/stat" || continue
         if [ "$state" = Z ]; then
-            ! grep -qx 'prterun' "/proc/$parent/comm" || ! grep -qzx "$1" "/proc/$parent/environ" || echo "unreaped $name"
+            ! grep -qx 'prterun\|mpirun' "/proc/$parent/comm" || ! grep -qzx "$1" "/proc/$parent/environ" || echo "unreaped $name"
         elif grep -qz '^PMIX_RANK=' "$process/environ" && grep -qzx "$1" "$process/environ"; then
             echo "rank $name"
         fi
@@ -37,7 +37,7 @@ limited() {
 
 # only_launcher_hung FOLDER: of a job that hit its time limit.
 only_launcher_hung() {
-    on_5 && [ -f "$1/remains" ] && { [ ! -s "$1/remains" ] || grep -q '^unreaped' "$1/remains"; }
+    [ -f "$1/remains" ] && { [ ! -s "$1/remains" ] || grep -q '^unreaped' "$1/remains"; }
 }
 
 # The status of the last job, or "launcher-hung".
