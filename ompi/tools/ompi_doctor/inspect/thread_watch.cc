@@ -215,7 +215,9 @@ void ThreadWatch::add(const Sample &sample)
         // MPI_Finalize naps as it waits. It also calls back into other libraries, which may have work left.
         const bool is_mpis_own = std::all_of(
             frames.begin(), inside, [](const Frame &frame) { return is_system(frame) || is_part_of_mpi(frame); });
-        const bool naps = sleep_ || starts_with_any(sighting.call, {"MPI_Finalize", "MPI_Init"});
+        // A yield is the last step of opal_progress, which then leaves no frame.
+        const bool naps = sleep_ || ends_with(frames[0].symbol(), "sched_yield") ||
+                          starts_with_any(sighting.call, {"MPI_Finalize", "MPI_Init"});
         is_waiting_ = (naps && is_mpis_own) || std::any_of(frames.begin(), inside, is_waiting);
         waits_ += is_waiting_ ? 1 : 0;
         has_moved_ = has_moved_ || std::any_of(frames.begin(), inside, is_moving_data) ||

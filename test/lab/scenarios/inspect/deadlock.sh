@@ -29,6 +29,10 @@ expect_no_output node2
 hang 3 pair
 verdict error deadlock '1 -> 2 -> 1' MPI_Probe MPI_Waitall 'from rank 1, tag 3, on communicator'
 expect_row '0 +computes'
+# Without the profiler, a rank that shares its CPU is nearly always found in sched_yield.
+INSPECTOR=("$(program deny.c)" refuse:perf)
+verdict error deadlock '1 -> 2 -> 1' MPI_Probe
+INSPECTOR=()
 end_job
 
 WITH=("${UCX[@]}")
