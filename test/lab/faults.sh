@@ -124,3 +124,12 @@ placeholder_card() {
 
 # ipv6 N ADDRESS [INTERFACE]: nodeN gets that address, and the link-local one that a real host has too.
 ipv6() { on "node$1" sh -c "ip addr add $2/64 dev ${3:-eth0} nodad; ip addr replace fe80::$1/64 dev ${3:-eth0} nodad" || die "no IPv6"; }
+
+# Open MPI's libraries call their own functions directly, as Ubuntu's do. Call it before `hosts`.
+linked_like_ubuntu() {
+    local library
+    for library in $(ldconfig -p | awk '$1 ~ /^lib(mpi|open-pal|open-rte|prrte|pmix)\.so\./ { print $NF }'); do
+        /usr/bin/python3 "$LAB/programs/bind_directly.py" "$library" "${library##*/}.direct" || die "cannot rewrite $library"
+        mount --bind "${library##*/}.direct" "$library"
+    done
+}

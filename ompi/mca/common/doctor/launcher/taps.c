@@ -89,6 +89,8 @@ static int tap_checked_fprintf(FILE *stream, int level, const char *format, ...)
 
 /* The help message that this thread is rendering. Only its text tells the types of its arguments. */
 static __thread const char *topic_now;
+/* Whether the library that renders help messages shows its own with no call that tells their topic. */
+static bool hides_own_help;
 
 static void note_help(const char *text, const char *format, va_list *arguments)
 {
@@ -124,6 +126,8 @@ static int tap_vasprintf(char **text, const char *format, va_list arguments)
     /* Paths are put together on the way too, but only the message has lines. */
     if (NULL != topic_now && size >= 0 && NULL != strchr(format, '\n')) {
         note_help(*text, format, &copy);
+    } else if (hides_own_help && size >= 0 && 0 == strncmp(format, "-----", 5)) {
+        note_said(*text, (size_t) size);
     }
     va_end(copy);
     return size;
@@ -356,6 +360,7 @@ void doctor_tap_launcher(void)
     render_help = add_tap(is_orte ? "opal_show_help_vstring" : "pmix_show_help_vstring", tap_render_help);
     /* A library that was linked with -Bsymbolic-functions calls that without a slot. */
     if (NULL != render_help && 0 == doctor_set_taps(help_library, &taps[tap_count - 1], 1)) {
+        hides_own_help = true;
         add_tap(is_orte ? "opal_show_help_string" : "pmix_show_help_string", tap_help_string);
         show_help = is_orte ? NULL : dlsym(RTLD_DEFAULT, "pmix_show_vhelp");
     }

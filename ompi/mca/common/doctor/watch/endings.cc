@@ -143,7 +143,7 @@ void watch_endings(const Watch &given)
         on_exit([](int status, void * /*unused*/) { process_ends("exit", status); }, nullptr);
     }
     const auto tap = [](const char *name, auto *replacement, void **real) {
-        add_import_tap({name, reinterpret_cast<void *>(replacement), real, Lifetime::session, true});
+        add_import_tap({name, reinterpret_cast<void *>(replacement), real, Lifetime::session, Importers::components});
     };
     tap("_exit", tapped_immediate_exit, nullptr);
     tap("_Exit", tapped_immediate_exit, nullptr);

@@ -143,11 +143,19 @@ long call_missing(int index, AnyFunction *lazy_stub, long a, long b, long c, lon
     return lazy_stub(a, b, c, d, e, f, g, h);
 }
 
+Importers kind_of(std::string_view file)
+{
+    if (starts_with(file, "libopen-pal.")) {
+        return Importers::opal;
+    }
+    return starts_with_any(file, {"mca_", "libmca_"}) && !contains(file, "_pmix_") ? Importers::components
+                                                                                   : Importers::all;
+}
+
 class ImportScan {
 public:
     ImportScan(const dl_phdr_info &file, const TapTable &taps, bool finds_missing)
-        : file_(file), taps_(taps), finds_missing_(finds_missing),
-          is_component_(starts_with_any(file_name(file), {"mca_", "libmca_"}) && !contains(file.dlpi_name, "_pmix_"))
+        : file_(file), taps_(taps), finds_missing_(finds_missing), kind_(kind_of(file_name(file)))
     {
         const auto page = static_cast<ElfW(Addr)>(getpagesize());
         for (int i = 0; i < file.dlpi_phnum; i++) {
@@ -198,7 +206,7 @@ private:
         const char *names = at<const char>(entry(DT_STRTAB));
         const ElfW(Addr) names_size = entry(DT_STRSZ);
         // Reading the names is most of the cost, and most of a file's slots are for its own symbols.
-        const bool defines_logs = contains(file_.dlpi_name, "/libopen-pal.");
+        const bool defines_logs = kind_ == Importers::opal;
         for (size_t i = first; table != 0 && i < bytes / sizeof(ElfW(Rela)); i++) {
             const ElfW(Rela) &relocation = at<const ElfW(Rela)>(table)[i];
             const auto type = ELF64_R_TYPE(relocation.r_info);
@@ -221,7 +229,7 @@ private:
         const bool read_only = slot >= protected_start_ && slot < protected_end_;
         const bool of_transport = is_of_transport(name);
         const ImportTap *tap = taps_.find(name);
-        tap = tap != nullptr && tap->in_components_only && !is_component_ ? nullptr : tap;
+        tap = tap != nullptr && tap->importers != Importers::all && tap->importers != kind_ ? nullptr : tap;
         if (tap != nullptr && tap->real == nullptr) {
             patch(at<void>(slot), tap->replacement, tap->lifetime);
             return;
@@ -266,7 +274,7 @@ private:
     const dl_phdr_info &file_;
     const TapTable &taps_;
     const bool finds_missing_;
-    const bool is_component_;
+    const Importers kind_;
     const ElfW(Dyn) *dynamic_ = nullptr;
     ElfW(Addr) protected_start_ = 0;
     ElfW(Addr) protected_end_ = 0;

@@ -6,12 +6,14 @@
 
 namespace doctor {
 
+enum class Importers { all, components, opal }; // components: not libmpi or libopen-pal
+
 struct ImportTap {
     const char *name;
     void *replacement;
     void **real; // receives the function that it stands for; null for one of libc, which the tap calls by name
     Lifetime lifetime;
-    bool in_components_only = false; // not in libmpi or libopen-pal
+    Importers importers = Importers::all;
 };
 
 // Forgets the taps and files of any earlier session.

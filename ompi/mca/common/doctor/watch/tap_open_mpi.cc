@@ -16,7 +16,7 @@ Journal *journal;
 void *real_verbose;
 void *real_check;
 void *real_output;
-void *real_btl_error;
+void *real_support_level;
 
 enum class NextLine { plain, shown_verbose, hidden_verbose };
 thread_local NextLine next_line = NextLine::plain;
@@ -90,18 +90,37 @@ void output(int stream, const char *format, ...)
     }
 }
 
-// BTL_ERROR writes its prefix, its text and its line end in three calls.
-int btl_error(const char *format, ...)
+// Only BTL_ERROR and BTL_OUTPUT call this in libopen-pal. They write a prefix, the text and the line end in three
+// calls.
+int print_for_btl(FILE *stream, const char *format, va_list arguments)
 {
-    char text[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    if (has_patience(*journal) && !starts_with(format, "[%s]") && !starts_with(format, "%s[")) {
-        record_line(*journal, source, Level::error, text);
+    if (stream == stderr && has_patience(*journal) && !starts_with_any(format, {"[%s]", "%s["})) {
+        record_formatted(*journal, source, Level::error, format, arguments);
     }
-    return reinterpret_cast<int (*)(const char *, ...)>(real_btl_error)("%s", text);
+    return vfprintf(stream, format, arguments);
+}
+
+int checked_print_for_btl(FILE *stream, int /*checks*/, const char *format, va_list arguments)
+{
+    return print_for_btl(stream, format, arguments);
+}
+
+// It logs its verdict in these words, but unheard if it is part of a libopen-pal that binds its own calls.
+int ucx_support_level(void *context)
+{
+    const char *const lines[] = {"support level is none", "support level is transports only"};
+    const int level = reinterpret_cast<decltype(&ucx_support_level)>(real_support_level)(context);
+    bool is_unheard = false;
+    if ((level == 0 || level == 1) && hears_verbose_lines(*journal)) {
+        journal->guarded([&] {
+            is_unheard = !any_in(journal->candidate(journal->activity.candidate).log,
+                                 [&](const LogLine &line) { return contains(line.text, lines[level]); });
+        });
+    }
+    if (is_unheard) {
+        record_line(*journal, source, Level::detail, lines[level]);
+    }
+    return level;
 }
 
 } // namespace
@@ -114,7 +133,11 @@ void tap_open_mpi_logs(Journal &given)
     add_import_tap({"opal_output_verbose", reinterpret_cast<void *>(output_verbose), &real_verbose, Lifetime::init});
     add_import_tap(
         {"opal_output_check_verbosity", reinterpret_cast<void *>(check_verbosity), &real_check, Lifetime::init});
-    add_import_tap({"mca_btl_base_err", reinterpret_cast<void *>(btl_error), &real_btl_error, Lifetime::session});
+    add_import_tap({"vfprintf", reinterpret_cast<void *>(print_for_btl), nullptr, Lifetime::session, Importers::opal});
+    add_import_tap({"__vfprintf_chk", reinterpret_cast<void *>(checked_print_for_btl), nullptr, Lifetime::session,
+                    Importers::opal});
+    add_import_tap({"opal_common_ucx_support_level", reinterpret_cast<void *>(ucx_support_level), &real_support_level,
+                    Lifetime::init});
 }
 
 } // namespace doctor

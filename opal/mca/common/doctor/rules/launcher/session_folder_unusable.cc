@@ -43,7 +43,7 @@ void session_folder_unusable(const Facts &facts, Diagnoses &out)
     if (!is_of_launcher(facts) || session.path.empty()) {
         return;
     }
-    const Quote refused = launcher_said(facts, {"mkdir-failed", "dir-mode"}, {"A call to mkdir was unable"});
+    const Quote refused = launcher_said(facts, {"mkdir-failed", "dir-mode"}, {"call to mkdir was unable"});
     const std::string path = refused ? argument(facts, refused, 0, {"Directory: "}) : "";
     const bool was_refused = refused && (starts_with(path, session.path) || starts_with(session.path, path));
     const Quote too_long = help_on(facts, {"rnd-path-too-long"});
