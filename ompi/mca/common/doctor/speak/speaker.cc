@@ -38,6 +38,19 @@ double holdback_of(const Utterance &utterance)
     return holdback_seconds(first_odd_host_speaks(utterance) ? 1 : utterance.place.host_position());
 }
 
+// The lowest rank speaks where there is no folder, and 4.1 removes the folder when a rank ends without MPI_Finalize.
+Place among_the_living(const Snapshot &seen)
+{
+    Place place = seen.place;
+    std::vector<int> &ranks = place.local_ranks;
+    for (const AwaitedRank &awaited : seen.facts.running.wait.awaited) {
+        if (awaited.state == Departure::ended) {
+            ranks.erase(std::remove(ranks.begin(), ranks.end(), awaited.rank), ranks.end());
+        }
+    }
+    return place;
+}
+
 } // namespace
 
 Speaker::Busy::Busy(Speaker &speaker, Deadline deadline) : speaker_(speaker)
@@ -54,7 +67,7 @@ Speaker::Busy::~Busy()
 
 void Speaker::consult(Snapshot seen, const std::string &symptom, Concern concern, Deadline deadline)
 {
-    const auto election = std::make_shared<Election>(seen.place, hash_text(symptom));
+    const auto election = std::make_shared<Election>(among_the_living(seen), hash_text(symptom));
     const bool answered =
         seen.place.meeting_place.empty() ||
         run_bounded([election] { election->stand(); }, deadline.share(schedule::peers_asked).within(election_patience));
