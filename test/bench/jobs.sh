@@ -29,10 +29,12 @@ job() {
     expect_silence
 }
 
-# count_instructions SETUP VARIANT: sets count[VARIANT init SETUP] to those of MPI_Init, in all threads.
+# count_instructions SETUP VARIANT: sets count[VARIANT init SETUP] to those of MPI_Init, in all threads. The
+# doctor's looks at a running job are left out: valgrind is so slow that by chance the first may come before the end.
 declare -A count
 count_instructions() {
-    job "$1" 2 "$2" valgrind -q --tool=callgrind "--callgrind-out-file=$W/calls"
+    job "$1" 2 "$2" valgrind -q --tool=callgrind "--callgrind-out-file=$W/calls" \
+        "'--toggle-collect=doctor::Vigil::look()'" --collect-atstart=yes
     count[$2 init $1]=$(sed -n 's/^totals: //p' calls.1)
     [ -z "${LAB_KEEP:-}" ] || cp calls.1 "$LAB_KEEP/callgrind.$1.$2"
 }

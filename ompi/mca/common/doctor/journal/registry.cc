@@ -33,6 +33,7 @@ std::optional<std::string> registered_value(const char *name)
 
 void note_registered_variables(Journal &journal)
 {
+    journal.registered_names.reserve(1024);
     for (const int count = doctor_variable_count(); journal.next_variable < count; journal.next_variable++) {
         if (const char *name = doctor_variable_name(journal.next_variable)) {
             journal.registered_names.emplace_back(name);

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -14,17 +15,47 @@
 
 static char why_no_plugin[512];
 
+static void ask_version(void *libmpi, char *version)
+{
+    int (*get_version)(char *, int *) = dlsym(libmpi, "PMPI_Get_library_version");
+    char text[8192] = "";
+    int length = 0;
+    if (NULL != get_version && 0 == get_version(text, &length)) {
+        sscanf(text, "Open MPI v%31[^, ]", version);
+    }
+}
+
+static bool is_named(const char *path, const char *start)
+{
+    const char *last_slash = NULL != path ? strrchr(path, '/') : NULL;
+    return NULL != last_slash && 0 == strncmp(last_slash + 1, start, strlen(start));
+}
+
+static int count_opal(struct dl_phdr_info *file, size_t size, void *count)
+{
+    (void) size;
+    *(int *) count += is_named(file->dlpi_name, "libopen-pal.");
+    return 0;
+}
+
+/* As in a program that is linked with one Open MPI. It spares a handle, which costs up to 160,000 instructions. */
+static bool libmpi_is_global_and_ours(void)
+{
+    int opals = 0;
+    dl_iterate_phdr(count_opal, &opals);
+    return 1 == opals && is_named(doctor_file_at(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version")), LIBMPI);
+}
+
 static void read_libmpi_version(char *version)
 {
+    if (libmpi_is_global_and_ours()) {
+        ask_version(RTLD_DEFAULT, version);
+        return;
+    }
     /* The name that a plugin needs. Unless it is loaded, and is our caller's, a plugin would bring another. */
     void *libmpi = dlopen(LIBMPI, RTLD_LAZY | RTLD_NOLOAD);
     if (NULL != libmpi && dlsym(libmpi, "mca_base_var_register") == (void *) doctor_opal.register_variable) {
-        int (*get_version)(char *, int *) = dlsym(libmpi, "PMPI_Get_library_version");
-        char text[8192] = "";
-        int length = 0;
-        if (NULL != get_version && 0 == get_version(text, &length)) {
-            sscanf(text, "Open MPI v%31[^, ]", version);
-        }
+        ask_version(libmpi, version);
     }
     if (NULL != libmpi) {
         dlclose(libmpi);

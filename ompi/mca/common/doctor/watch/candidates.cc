@@ -2,6 +2,7 @@
 
 #include "facts/queries.h"
 #include "probes/probes.h"
+#include "watch/imports.h"
 #include "watch/log.h"
 #include "watch/patches.h"
 #include "watch/signals.h"
@@ -37,6 +38,9 @@ public:
             // That takes a system call which Open MPI does not make, so its own components go without.
             if (is_from_elsewhere(candidate)) {
                 lend_signal_stack();
+            }
+            if (is_one_of(candidate.name, {"ucx", "uct", "ucc", "ofi", "psm2", "usnic"})) {
+                check_built_in_transports();
             }
             if (is_one_of(candidate.name, {"ucx", "uct", "ucc", "hcoll"}) && candidate.framework != "mtl") {
                 ucx_.emplace(step == Step::init && candidate.framework == "pml");

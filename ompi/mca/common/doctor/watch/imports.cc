@@ -74,6 +74,8 @@ TapTable all_taps;
 std::array<unsigned long long, 256> seen;
 size_t seen_count = 0;
 FileCursor next_file;
+// libmpi and libopen-pal, if transports are built into them. Neither is ever unloaded.
+NewFiles unchecked_files;
 
 std::string_view file_name(const dl_phdr_info &file)
 {
@@ -180,13 +182,15 @@ public:
         dlerror();
     }
 
-    void run()
+    // Returns whether it left a transport's function unchecked.
+    bool run()
     {
         const PatchBatch batch;
         expect_patches_in(file_);
         scan(entry(DT_JMPREL), 0, entry(DT_PLTRELSZ));
         // A file built with -fno-plt has its calls here, after the relocations that name no symbol.
         scan(entry(DT_RELA), entry(DT_RELACOUNT), entry(DT_RELASZ));
+        return left_unchecked_;
     }
 
 private:
@@ -235,7 +239,11 @@ private:
             return;
         }
         // A protected slot was bound when the file was loaded, so its symbol exists.
-        if (tap == nullptr && (!finds_missing_ || !of_transport || !required || read_only)) {
+        if (tap == nullptr && (!of_transport || !required || read_only)) {
+            return;
+        }
+        if (tap == nullptr && !finds_missing_) {
+            left_unchecked_ = true;
             return;
         }
         // Open MPI's own functions stay where they are, and most files import the same ones.
@@ -262,7 +270,9 @@ private:
     void note_missing(const char *name, void *slot) const
     {
         std::vector<MissingImport> &missing = watch->journal.facts.missing_imports;
-        if (missing.size() == most_missing || own_scope_ == nullptr) {
+        if (missing.size() == most_missing || own_scope_ == nullptr || any_in(missing, [&](const MissingImport &one) {
+                return one.symbol == name && one.file == file_.dlpi_name;
+            })) {
             return;
         }
         missing.push_back({name, file_.dlpi_name});
@@ -279,6 +289,7 @@ private:
     ElfW(Addr) protected_start_ = 0;
     ElfW(Addr) protected_end_ = 0;
     void *own_scope_ = nullptr;
+    bool left_unchecked_ = false;
 };
 
 } // namespace
@@ -289,6 +300,7 @@ void watch_imports(const Watch &given)
     all_taps = {};
     seen_count = 0;
     next_file = {};
+    unchecked_files.count = 0;
 }
 
 void add_import_tap(const ImportTap &tap)
@@ -303,7 +315,18 @@ void patch_new_imports()
     NewFiles found;
     next_file.advance([&](const dl_phdr_info &file) { collect(file, found); });
     for (size_t i = 0; i < found.count; i++) {
-        ImportScan(found.files[i], all_taps, true).run();
+        const bool is_core = starts_with_any(file_name(found.files[i]), {"libmpi.", "libopen_mpi.", "libopen-pal."});
+        if (ImportScan(found.files[i], all_taps, !is_core).run() &&
+            unchecked_files.count < unchecked_files.files.size()) {
+            unchecked_files.files[unchecked_files.count++] = found.files[i];
+        }
+    }
+}
+
+void check_built_in_transports()
+{
+    while (unchecked_files.count > 0) {
+        ImportScan(unchecked_files.files[--unchecked_files.count], TapTable{}, true).run();
     }
 }
 

@@ -45,9 +45,20 @@ Memory memory_in(const dl_phdr_info &file, uintptr_t address)
 struct Lookup {
     uintptr_t address;
     Memory memory;
+    size_t files_seen = 0;
 };
 
 dl_phdr_info likely_file{};
+// The files that were loaded last, in a ring. Components are patched soon after they are loaded.
+std::array<dl_phdr_info, 16> newest_files{};
+
+// Only the file that starts nearest below an address can hold it.
+void consider(const dl_phdr_info &file, uintptr_t address)
+{
+    if (file.dlpi_addr <= address && file.dlpi_addr >= likely_file.dlpi_addr) {
+        likely_file = file;
+    }
+}
 
 // Under the loader's lock, so that the file cannot be unloaded meanwhile.
 int look_in_likely_file(dl_phdr_info *any_file, size_t /*size*/, void *context)
@@ -59,20 +70,26 @@ int look_in_likely_file(dl_phdr_info *any_file, size_t /*size*/, void *context)
     return 1;
 }
 
-// Only the file that starts nearest below an address can hold it.
 int choose_likely_file(dl_phdr_info *file, size_t /*size*/, void *context)
 {
-    if (file->dlpi_addr <= static_cast<Lookup *>(context)->address && file->dlpi_addr >= likely_file.dlpi_addr) {
-        likely_file = *file;
-    }
+    auto &lookup = *static_cast<Lookup *>(context);
+    newest_files[lookup.files_seen++ % newest_files.size()] = *file;
+    consider(*file, lookup.address);
     return 0;
 }
 
-// Slots come file by file, so the last file is tried first.
+// Slots come file by file, so the last file is tried first, and then the newest.
 Memory memory_of(void **slot)
 {
     Lookup lookup{reinterpret_cast<uintptr_t>(slot), Memory::outside_any_file};
     dl_iterate_phdr(look_in_likely_file, &lookup);
+    if (lookup.memory == Memory::outside_any_file) {
+        likely_file = {};
+        for (const dl_phdr_info &file : newest_files) {
+            consider(file, lookup.address);
+        }
+        dl_iterate_phdr(look_in_likely_file, &lookup);
+    }
     if (lookup.memory == Memory::outside_any_file) {
         likely_file = {};
         dl_iterate_phdr(choose_likely_file, &lookup);

@@ -27,7 +27,7 @@ Strings names_where(const Facts &facts, std::string_view framework, bool (*test)
 
 const Candidate *find_candidate(const Facts &facts, std::string_view framework, std::string_view name)
 {
-    return find_in(facts.candidates, [&](const Candidate &c) { return c.framework == framework && c.name == name; });
+    return find_in(facts.candidates, [&](const Candidate &c) { return c.name == name && c.framework == framework; });
 }
 
 bool started(const Candidate *candidate)
@@ -37,7 +37,7 @@ bool started(const Candidate *candidate)
 
 const Candidate *winner(const Facts &facts, std::string_view framework)
 {
-    return find_in(facts.candidates, [&](const Candidate &c) { return c.framework == framework && started(&c); });
+    return find_in(facts.candidates, [&](const Candidate &c) { return started(&c) && c.framework == framework; });
 }
 
 std::string winner_name(const Facts &facts, std::string_view framework)

@@ -24,11 +24,14 @@ bool bears_on_mpi(std::string_view name)
     if (starts_with(name, mca_prefix)) {
         return !is_launcher_plumbing(name.substr(mca_prefix.size()));
     }
+    // Launchers set dozens of these.
+    if (starts_with(name, "OMPI_")) {
+        return starts_with(name, "OMPI_mca_");
+    }
     return starts_with_any(name, {"UCX_", "FI_", "PSM_", "PSM2_", "PSM3_", "HFI_", "PMIX_MCA_", "HWLOC_", "MPI4PY_RC_",
                                   "IBV_", "RDMAV_", "HCOLL_", "UCC_", "PMIX_SERVER_URI", "SLINGSHOT_"}) ||
            // Near misses of the prefixes, which Open MPI and UCX pass over in silence.
-           starts_with_any(name,
-                           {"ompi_mca_", "OMPI_mca_", "ompi_MCA_", "OMP_MCA_", "OPAL_MCA_", "OPMI_MCA_", "ucx_"}) ||
+           starts_with_any(name, {"ompi_mca_", "ompi_MCA_", "OMP_MCA_", "OPAL_MCA_", "OPMI_MCA_", "ucx_"}) ||
            is_one_of(name, {"LD_LIBRARY_PATH", "LD_PRELOAD", "OPAL_PREFIX", "OPAL_LIBDIR", "OPAL_PKGLIBDIR",
                             "PMIX_INSTALL_PREFIX", "PMIX_NAMESPACE", "PMIX_SECURITY_MODE", "PMIX_GDS_MODULE",
                             "PMIX_VERSION", "PMIX_SERVER_TMPDIR", "SLURM_JOB_ID", "SLURM_MPI_TYPE", "PBS_JOBID",
@@ -40,7 +43,7 @@ void add(Facts &facts, Setting setting)
     setting.value = looks_secret(setting.name) ? "(hidden)" : shorten(setting.value, longest_value);
     Setting *stronger = find_in(facts.settings, [&](const Setting &s) { return s.name == setting.name; });
     if (stronger == nullptr && facts.settings.size() < most_settings) {
-        facts.settings.push_back(setting);
+        facts.settings.push_back(std::move(setting));
     } else if (stronger == nullptr) {
         add_unique(facts.not_checked, "settings past the first " + std::to_string(most_settings));
     } else if (stronger->origin == Origin::environment && stronger->value == setting.value) {
@@ -82,6 +85,7 @@ bool looks_secret(std::string_view text)
 void probe_settings(const Machine &machine, const char *const *environment, const Strings &files,
                     const std::string &override_file, Facts &facts)
 {
+    facts.settings.reserve(32);
     add_file(machine, override_file, Origin::override_file, facts);
     for (const char *const *entry = environment; *entry != nullptr; entry++) {
         const std::string_view text = *entry;
@@ -145,7 +149,9 @@ void match_registry(const Views &registered, Facts &facts)
         const std::string name = short_name(setting.name);
         const bool has_project = starts_with_any(name, {"ompi_", "opal_"}) && is_registered(name.substr(5));
         setting.unregistered = !has_project && !is_registered(name);
-        setting.nearest = setting.unregistered ? nearest_view(name, registered) : "";
+        // mpirun hands some of its own variables to every rank, which never registers them.
+        setting.nearest =
+            setting.unregistered && !starts_with_any(name, {"rmaps_", "orte_"}) ? nearest_view(name, registered) : "";
     }
 }
 

@@ -8,11 +8,13 @@ void transport_lost(const Facts &facts, Diagnoses &out)
     if (failed(facts) || facts.phase == Phase::survey) {
         return;
     }
+    const Candidate *shm = shm_btl(facts);
+    const Candidate *ucx = find_candidate(facts, "pml", "ucx");
     for (const Candidate &candidate : facts.candidates) {
-        const bool is_shm = &candidate == shm_btl(facts);
+        const bool is_shm = &candidate == shm;
         const bool reaches_nobody = is_shm && started(&candidate) && pml_is(facts, "ob1") &&
                                     candidate.peers_offered > 1 && candidate.peers_reached == 0;
-        const bool matters = is_shm || label(candidate) == "pml ucx" || candidate.fate == Fate::not_loaded;
+        const bool matters = is_shm || &candidate == ucx || candidate.fate == Fate::not_loaded;
         // A rank that is alone on its host has no use for shared memory.
         if (!matters || (is_shm && !has_local_peers(facts)) ||
             (!reaches_nobody && (!dropped_out(&candidate) || cost_of_losing(facts, candidate) != Severity::warning))) {
