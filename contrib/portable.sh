@@ -4,13 +4,14 @@
 #
 # The headers come from Debian's packages, which alone include Open MPI's internal ones, and the compiler from
 # conda-forge, which pairs it with an old glibc. Nothing is installed, and it does not need root.
-# PORTABLE_CACHE names a folder that keeps the downloads between runs. CXXFLAGS and DEBIAN_MIRROR are honoured,
-# and with CCACHE_DIR set it uses ccache.
+# PORTABLE_ARCH=aarch64 builds for that processor on x86-64. PORTABLE_CACHE names a folder that keeps the downloads
+# between runs. CXXFLAGS and DEBIAN_MIRROR are honoured, and with CCACHE_DIR set it uses ccache.
 set -euo pipefail
 source=$(CDPATH='' cd -- "$(dirname -- "$0")/.." && pwd)
 newest_glibc=2.28
 keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-arch=$(uname -m)
+arch=${PORTABLE_ARCH:-$(uname -m)}
+declare -A debian_names=([x86_64]=amd64 [aarch64]=arm64)
 name=ompi-doctor-$(sed -n 's/^#define DOCTOR_VERSION "\(.*\)"/\1/p' "$source/opal/mca/common/doctor/version.h")-linux-$arch
 # shellcheck source=contrib/steps.sh
 . "$source/contrib/steps.sh"
@@ -32,6 +33,7 @@ get_headers() {
     echo "deb [signed-by=$keyring] ${DEBIAN_MIRROR:-http://deb.debian.org/debian} $suite main" >sources.list
     local apt=(apt-get -o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=/dev/null
         -o "Dir::State::Lists=$folder/lists" -o Dir::State::Status=/dev/null -o "Dir::Cache=$folder"
+        -o "APT::Architecture=${debian_names[$arch]}" -o "APT::Architectures=${debian_names[$arch]}"
         -o Acquire::Languages=none -o "APT::Sandbox::User=$(id -un)")
     "${apt[@]}" --error-on=any update
     "${apt[@]}" download "$@"
@@ -61,7 +63,7 @@ build() {
     PATH=$PATH:$cache/compiler/bin
     cd "$work/source"
     find ompi/mca -name '*.c' | sed 's/\.c$/.lo/' | xargs rm -f
-    ./configure --prefix="/$name" --with-openmpi-headers="$cache/$1/openmpi" --disable-dependency-tracking \
+    ./configure --host="$tools" --prefix="/$name" --with-openmpi-headers="$cache/$1/openmpi" --disable-dependency-tracking \
         CC="${CCACHE_DIR:+ccache }$tools-gcc" CXX="${CCACHE_DIR:+ccache }$tools-g++" \
         CFLAGS=-O2 CXXFLAGS="${CXXFLAGS:--O2}" \
         CPPFLAGS="-isystem $cache/trixie/common" LDFLAGS="-static-libstdc++ -static-libgcc -Wl,--as-needed"
@@ -94,6 +96,7 @@ pack() {
 }
 
 [ $# = 0 ] || die "takes no arguments, and writes $name.tar.gz into the current folder"
+[ -n "${debian_names[$arch]:-}" ] || die "cannot build for '$arch': PORTABLE_ARCH is x86_64 or aarch64"
 [ -w . ] || die "cannot write into the current folder"
 for need in micromamba:micromamba apt-get:apt dpkg-deb:dpkg patchelf:patchelf make:make; do
     command -v "${need%:*}" >/dev/null || die "${need%:*} is missing: install ${need#*:}"
@@ -102,7 +105,7 @@ done
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cache=$(realpath -m "${PORTABLE_CACHE:-$work/cache}")
+cache=$(realpath -m "${PORTABLE_CACHE:-$work/cache}/$arch")
 [[ $work$cache != *[[:space:]]* ]] || die "Autotools cannot build under a path with a blank: set TMPDIR and PORTABLE_CACHE"
 mkdir -p "$cache"
 

@@ -13,6 +13,6 @@ launch -np 2 "${APP[@]}"
 expect_status 0
 expect_silence
 # For a file of another CPU, the loader says "No such file or directory".
-printf '\267' | dd of=elsewhere/libneeded.so.3 bs=1 seek=18 conv=notrunc status=none
+printf '\025' | dd of=elsewhere/libneeded.so.3 bs=1 seek=18 conv=notrunc status=none
 launch -np 2 -x LD_LIBRARY_PATH="$W/elsewhere" --mca btl "self,$SHM_BTL,extra" "${APP[@]}"
-expect error library-missing AArch64
+expect error library-missing POWER
