@@ -19,10 +19,11 @@ make_root() {
     local name
     rm -rf "$root"
     mmdebstrap --quiet --variant=apt --include='qemu-user-static crossbuild-essential-arm64 iproute2 nftables jq procps
-        mount hostname openssh-client autoconf automake libtool pkg-config python3' "$suite" "$root"
+        mount hostname openssh-client autoconf automake libtool pkg-config python3 dpkg-dev make' "$suite" "$root"
     # Both series get Debian 12's UCX as the one without threads, as in prepare.sh.
     echo 'deb-src http://deb.debian.org/debian bookworm main' >>"$root/etc/apt/sources.list"
     cd /
+    # shellcheck disable=SC2016 # for the root's shell
     in_root bash -ec 'dpkg --add-architecture arm64; cd /tmp; apt-get -qq update
         apt-get -qq install --download-only --no-install-recommends openmpi-bin:arm64 libucx0:arm64
         apt-get -qq download libopenmpi-dev:arm64; apt-get -qq source ucx/bookworm
