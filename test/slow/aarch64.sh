@@ -55,5 +55,5 @@ else
 fi
 # shellcheck disable=SC2016 # for the root's shell
 in_root unshare --user --map-root-user --mount bash -ec 'mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
-    grep -h ^: /usr/lib/binfmt.d/qemu-aarch64*.conf >/proc/sys/fs/binfmt_misc/register
+    grep ^: /usr/lib/binfmt.d/qemu-aarch64.conf >/proc/sys/fs/binfmt_misc/register
     PATH=/doctor/bin:$PATH OMPI_CC=cc LAB_CACHE=/lab LAB_TIMEOUT=200 exec test/lab/run.sh "$@"' - "$@"
