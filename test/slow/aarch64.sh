@@ -7,8 +7,11 @@ top=$(cd "$(dirname "$0")/../.." && pwd)
 [[ $# -ge 2 && -f $1 ]] || { echo "usage: aarch64.sh TARBALL SUITE [NAME...]" >&2 && exit 2; }
 tarball=$(realpath "$1") suite=$2
 shift 2
-[ $# != 0 ] || set -- healthy/one-host healthy/two-hosts ucx/no-threads-c ucx/transports \
-    libfabric/network-wins.sh loading/component-needs-library crashes/btl-ofi.sh
+if [ $# = 0 ]; then
+    set -- healthy/one-host ucx/no-threads-c ucx/transports libfabric/network-wins.sh loading/component-needs-library
+    # Under QEMU, 5.0's btl tcp fails to set a socket's time limit, with the doctor or without.
+    [ "$suite" != bookworm ] || set -- "$@" healthy/two-hosts crashes/btl-ofi.sh
+fi
 root=${LAB_CACHE:-${TMPDIR:-/tmp}/ompi-doctor-lab}/arm64-$suite
 lib=/usr/lib/aarch64-linux-gnu
 
