@@ -17,7 +17,11 @@ done
 doctor_includes="$doctor_includes `$PKG_CONFIG --cflags-only-I pmix 2>/dev/null`"
 DOCTOR_LIBMPI_NAME=`"$MPICC" --showme:libs | cut -d' ' -f1`
 doctor_folder=`"$MPICC" --showme:libdirs | cut -d' ' -f1`
-doctor_libmpi_number=`readlink -f "$doctor_folder/lib$DOCTOR_LIBMPI_NAME.so" | sed -n 's/.*\.so\.\(@<:@0-9@:>@*\)\..*/\1/p'`
+doctor_number_of() {
+    readlink -f "$doctor_folder/lib$[]1.so" | sed -n 's/.*\.so\.\(@<:@0-9@:>@*\)\..*/\1/p'
+}
+doctor_libmpi_number=`doctor_number_of "$DOCTOR_LIBMPI_NAME"`
+doctor_libopen_mpi_number=`doctor_number_of open_mpi`
 doctor_folder=`AS_DIRNAME(["$MPICC"])`
 doctor_own_components=`"$doctor_folder/ompi_info" --parsable --path pkglibdir 2>/dev/null | sed -n 's/^path:pkglibdir://p'`
 doctor_openmpi_origin=$MPICC
@@ -38,7 +42,9 @@ doctor_ask_tree() {
 }
 doctor_includes=`doctor_ask_tree '$(DEFAULT_INCLUDES) $(CPPFLAGS)' | sed 's/-iquote */-I/g; s/-isystem */-I/g'`
 DOCTOR_LIBMPI_NAME=`doctor_ask_tree '$(OMPI_LIBMPI_NAME)'`
-DOCTOR_NUMBER_FROM_LIBTOOL([`doctor_ask_tree '$(libmpi_so_version)'`])
+doctor_so_version=`doctor_ask_tree '$(libopen_mpi_so_version)'`
+DOCTOR_NUMBER_FROM_LIBTOOL([${doctor_so_version:-`doctor_ask_tree '$(libmpi_so_version)'`}])
+doctor_libopen_mpi_number=$doctor_libmpi_number
 doctor_own_components=`doctor_ask_tree '$(ompilibdir)'`
 doctor_openmpi_origin=$with_openmpi_source
 doctor_headers_advice="Run make in $with_openmpi_source first, since it writes some of them"
@@ -112,6 +118,13 @@ AS_IF([test "$enable_install_in_openmpi" = yes],
         AC_MSG_ERROR([--enable-install-in-openmpi: cannot tell where $doctor_openmpi_origin keeps its components. Leave that option out, and use ompi_doctor env])],
     [doctor_loaderdir=`AS_DIRNAME(["$bindir"])`/lib/ompi-doctor])
 
+# 6.0 keeps all but the MPI functions in libopen_mpi, and its ompi_info loads only that.
+AS_IF([test "$doctor_series" = 6.0], [
+    DOCTOR_LIBMPI_NAME=open_mpi
+    doctor_libmpi_number=$doctor_libopen_mpi_number
+    test -n "$doctor_libmpi_number" ||
+        AC_MSG_ERROR([cannot find the libopen_mpi of $doctor_openmpi_origin. For Open MPI 6.0, give --with-openmpi-install=DIR or --with-openmpi-source=DIR])
+])
 # Every release has the number 40, and a build from Open MPI's git may have 0.
 AC_SUBST([DOCTOR_LIBMPI], [lib$DOCTOR_LIBMPI_NAME.so.${doctor_libmpi_number:-40}])
 AC_SUBST([DOCTOR_OMPI_CPPFLAGS], ["$DOCTOR_OMPI_CPPFLAGS -DDOCTOR_LIBMPI=$DOCTOR_LIBMPI"])

@@ -1,6 +1,6 @@
 // Times what `ompi_doctor inspect` does with its hosts' answers, for a simulated job of 100,000 ranks: reading them,
 // merging, the rules and the text. Fails on a wrong verdict, or past 2 s of processor time.
-#include "inspect/session.h"
+#include "inspect/verdict.h"
 
 #include <cstdio>
 #include <ctime>

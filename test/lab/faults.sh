@@ -40,6 +40,11 @@ library() { realpath -s "$(realpath "$(dirname "$(cc -print-file-name="$1")")")/
 extra_component() {
     local framework=$1 name=$2
     shift 2
+    if [ "$SERIES" = 6.0 ]; then
+        set -- "$@" -DINTERFACE_MAJOR=3
+    elif [ "$SERIES $framework" = '5.0 coll' ]; then
+        set -- "$@" -DINTERFACE_MINOR=4
+    fi
     mkdir -p components
     cc -shared -fPIC -o "components/mca_${framework}_$name.so" -DFRAMEWORK="$framework" -DNAME="$name" \
         "$LAB/programs/component.c" "$@" || die "the component does not compile"

@@ -64,6 +64,8 @@ libdoctor_tool_a_SOURCES = \
     inspect/target.h \
     inspect/thread_watch.cc \
     inspect/thread_watch.h \
+    inspect/verdict.cc \
+    inspect/verdict.h \
     install.cc \
     install.h \
     launch/examine.cc \

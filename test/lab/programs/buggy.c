@@ -4,6 +4,7 @@
  *   bsend              calls MPI_Bsend with no buffer attached
  *   init-twice         calls MPI_Init again
  *   huge-window        asks for a window of 1 PiB */
+#include <fcntl.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -52,6 +53,7 @@ int main(int argc, char **argv)
     } else if (0 == strcmp(bug, "huge-window")) {
         void *base = NULL;
         MPI_Win window = MPI_WIN_NULL;
+        close(creat("asked-for-window", 0600));
         MPI_Win_allocate((MPI_Aint) 1 << 50, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &window);
     } else if (0 == strcmp(bug, "overrun") || 0 == strcmp(bug, "bsend")) {
         send_badly(bug, rank);

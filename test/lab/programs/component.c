@@ -23,7 +23,10 @@
 #ifndef INIT_RESULT
 #define INIT_RESULT NULL
 #endif
-/* 5.0 starts only colls of interface 2.4. */
+/* 5.0 starts only colls of interface 2.4, and 6.0 only colls and sharedfps of 3.0. */
+#ifndef INTERFACE_MAJOR
+#define INTERFACE_MAJOR 2
+#endif
 #ifndef INTERFACE_MINOR
 #define INTERFACE_MINOR 0
 #endif
@@ -137,7 +140,7 @@ struct {
 } SYMBOL(FRAMEWORK, NAME) = {.mca_version = {2, 1, 0},
                              .project = "ompi",
                              .framework = TEXT(FRAMEWORK),
-                             .framework_version = {2, INTERFACE_MINOR, 0},
+                             .framework_version = {INTERFACE_MAJOR, INTERFACE_MINOR, 0},
                              .name = TEXT(NAME),
                              .open = open_component,
                              .init = init_component};

@@ -3,6 +3,7 @@
 #include "inspect/libdw.h"
 #include "inspect/reach.h"
 #include "inspect/session.h"
+#include "inspect/verdict.h"
 #include "probes/machine.h"
 #include "process.h"
 #include "report/save.h"

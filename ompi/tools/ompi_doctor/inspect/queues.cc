@@ -5,7 +5,7 @@
 namespace doctor::inspect {
 namespace {
 
-// Offsets that 4.1 and 5.0 share, in a build without --enable-debug. Those that depend on the release or on
+// Offsets that 4.1, 5.0 and 6.0 share, in a build without --enable-debug. Those that depend on the release or on
 // configure's options are found at run time.
 namespace class_at {
 constexpr size_t size = 56;

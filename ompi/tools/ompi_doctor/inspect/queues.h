@@ -35,7 +35,7 @@ private:
         std::vector<Address> peers; // their ompi_proc_t
     };
 
-    Address variable(const std::string &name) const { return unwinder_.find_variable("libmpi.so", name); }
+    Address variable(const std::string &name) const { return unwinder_.find_mpi_variable(name); }
     const std::string &class_of(Address object);
     std::vector<Address> items_of(Address list) const;
     bool read_pool(Address pool, Direction direction, size_t &hash);

@@ -191,8 +191,8 @@ RankState RankWatch::state()
 
 bool RankWatch::lacks_mpi() const
 {
-    return target.error == 0 && unwinder_.find_variable("libmpi.so", "ompi_mpi_state") == 0 &&
-           !has_loaded_mpi(target.pid) && !any_in(descendants_of(all_processes(), target.pid), has_loaded_mpi);
+    return target.error == 0 && unwinder_.find_mpi_variable("ompi_mpi_state") == 0 && !has_loaded_mpi(target.pid) &&
+           !any_in(descendants_of(all_processes(), target.pid), has_loaded_mpi);
 }
 
 std::vector<StalledConnection> RankWatch::stalled_connections() const

@@ -16,12 +16,5 @@ struct Quarry {
 
 // The size of its inspection is 0 if no host showed a rank of the job.
 Summary inspect_job(const Quarry &quarry, const InspectOptions &options);
-// The verdict on what the hosts have seen in that many seconds.
-Summary summarise_looks(const std::vector<const Look *> &looks, double seconds);
-
-// No rank works, but one will wake by itself.
-bool only_sleeps(const Inspection &inspection);
-// In a watch of that many seconds. Sleeping counts only in a short one.
-bool makes_progress(const Inspection &inspection, int seconds);
 
 } // namespace doctor::inspect

@@ -369,6 +369,12 @@ Address Unwinder::find_variable(std::string_view library, const std::string &nam
     return offset != 0 ? holder->first + offset : 0;
 }
 
+Address Unwinder::find_mpi_variable(const std::string &name) const
+{
+    const auto is_inner = [](const auto &entry) { return starts_with(entry.second.file->name, "libopen_mpi.so"); };
+    return find_variable(any_in(files_, is_inner) ? "libopen_mpi.so" : "libmpi.so", name);
+}
+
 bool Unwinder::is_in_program_file(const Frame &frame) const
 {
     return frame.file != nullptr && frame.file->path == program_;

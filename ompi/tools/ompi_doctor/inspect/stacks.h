@@ -37,6 +37,8 @@ public:
     Stack unwind(pid_t thread, const Sample &sample);
     // Of a variable in a library whose name starts so, or in the program itself. 0 if there is none.
     Address find_variable(std::string_view library, const std::string &name) const;
+    // One of Open MPI's own, which 6.0 keeps in libopen_mpi.
+    Address find_mpi_variable(const std::string &name) const;
     bool is_in_program_file(const Frame &frame) const;
 
 private:

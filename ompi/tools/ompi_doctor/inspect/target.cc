@@ -75,7 +75,7 @@ std::vector<Mapping> mappings_of(pid_t pid)
 
 bool is_libmpi(std::string_view path)
 {
-    return contains(path, "/libmpi.so");
+    return contains_any(path, {"/libmpi.so", "/libopen_mpi.so"});
 }
 
 Target::Target(pid_t process) : pid(process), memory_(open(proc_path(process, "mem").c_str(), O_RDONLY | O_CLOEXEC))

@@ -29,10 +29,10 @@ bool is_gpu_driver(const Frame &frame)
 bool is_part_of_mpi(const Frame &frame)
 {
     return starts_with_any(frame.library(),
-                           {"libmpi.",   "libmpi_",  "libopen-",    "mca_",        "libmca_", "libompi",
-                            "libpmix",   "libevent", "libhwloc",    "libucp",      "libucs",  "libuct",
-                            "libucm",    "libucc",   "libhcoll",    "libfabric",   "libpsm",  "libibverbs",
-                            "librdmacm", "libmlx",   "MPI.cpython", "MPI.openmpi", "MPI.abi3"}) ||
+                           {"libmpi.",    "libmpi_",   "libopen-", "libopen_mpi.", "mca_",        "libmca_",
+                            "libompi",    "libpmix",   "libevent", "libhwloc",     "libucp",      "libucs",
+                            "libuct",     "libucm",    "libucc",   "libhcoll",     "libfabric",   "libpsm",
+                            "libibverbs", "librdmacm", "libmlx",   "MPI.cpython",  "MPI.openmpi", "MPI.abi3"}) ||
            (contains(frame.library(), "doctor") && contains(frame.library(), ".so"));
 }
 

@@ -103,7 +103,16 @@ std::string how_it_failed(const Listener &heard, const Ending &ending, bool uses
 std::string find_libmpi(const Install &install)
 {
     const std::string loaded = output_of({install.ompi_info}, {{"LD_TRACE_LOADED_OBJECTS", "1"}});
-    const std::string path = between(between(loaded, "libmpi.so.", "\n"), " => ", " (0x");
+    const auto path_of = [&](const char *name) { return between(between(loaded, name, "\n"), " => ", " (0x"); };
+    // 6.0's ompi_info loads only libopen_mpi, and libmpi lies beside that.
+    if (const std::string inner = path_of("libopen_mpi.so."); starts_with(inner, "/")) {
+        for (const std::string &name : Machine().list(dir_name(inner), SIZE_MAX)) {
+            if (starts_with(name, "libmpi.so.")) {
+                return dir_name(inner) + "/" + name;
+            }
+        }
+    }
+    const std::string path = path_of("libmpi.so.");
     return starts_with(path, "/") ? path : "libmpi.so.40";
 }
 

@@ -6,11 +6,11 @@
 lean
 line='"Error: %s:%d - %s() Hcol library init failed", "coll_hcoll_module.c", 301, "mca_coll_hcoll_comm_query"'
 if on_5; then
-    minor=4 say="if (opal_output_check_verbosity(0, -1)) opal_output(-1, $line)"
+    say="if (opal_output_check_verbosity(0, -1)) opal_output(-1, $line)"
 else
-    minor=0 say="opal_output_verbose(0, -1, $line)"
+    say="opal_output_verbose(0, -1, $line)"
 fi
-extra_component coll hcoll "-DIN_INIT=$say" '-DINIT_RESULT=(void *) -1' -DINTERFACE_MINOR=$minor
+extra_component coll hcoll "-DIN_INIT=$say" '-DINIT_RESULT=(void *) -1'
 launch -np 2 "${APP[@]}"
 expect_status 0
 expect warning collective-offload-failed 'coll hcoll' 'Hcol library init failed'

@@ -6,5 +6,6 @@
 ulimit -v 8000000
 with_doctor mpirun --oversubscribe --bind-to none -np 2 "$(program buggy.c)" huge-window
 expect_failure
-expect_output MPI_Win_allocate
+# Not by Open MPI's own message, which 4.1's mpirun sometimes loses.
+[ -f asked-for-window ] || die "the job failed before it asked for the window"
 expect_silence

@@ -8,12 +8,15 @@ hosts 3
 placeholder_card node1
 placeholder_card node3
 TOOL=$(command -v ompi_doctor)
-# As slurmd would start it, with no environment. The limit allows for a busy machine.
+# As slurmd would start it, with no environment but the way to an Open MPI outside /usr.
+way=()
+[ "$(command -v ompi_info)" = /usr/bin/ompi_info ] || way=("PATH=$PATH")
+# The limit allows for a busy machine.
 check_on() {
     local host=$1
     shift
     attempt nsenter --target "$(cat "pid.$host")" --net --uts --ipc --mount --wd="$W" \
-        env -i TMPDIR="$W" "$TOOL" check --timeout 60 "$@"
+        env -i "${way[@]}" TMPDIR="$W" "$TOOL" check --timeout 60 "$@"
 }
 expect_brief() {
     expect_status "$1"

@@ -13,6 +13,7 @@ cat >/etc/ompi-doctor.conf <<END
 SLURM_CONF=$W/slurm/slurm.conf
 BASELINE=$W/baselines/\$HOSTNAME.json
 OPTIONS='--timeout 60'
+PATH=$(dirname "$(command -v ompi_info)"):\$PATH
 RESUME=yes
 END
 hosts 3

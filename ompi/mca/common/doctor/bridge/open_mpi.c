@@ -4,6 +4,7 @@
 #include "bridge/open_mpi.h"
 
 #include "mpi.h"
+#include "ompi/communicator/communicator.h"
 #include "ompi/mca/coll/base/base.h"
 #include "ompi/mca/fs/base/base.h"
 #include "ompi/mca/io/base/base.h"
@@ -40,10 +41,16 @@ const char *doctor_running_version(void)
 {
     static char version[32];
     if ('\0' == version[0]) {
+#if OMPI_MAJOR_VERSION >= 6
+        const mca_base_component_t *part = &opal_dl_base_selected_component->base_version;
+        snprintf(version, sizeof version, "%d.%d.%d", part->mca_component_major_version,
+                 part->mca_component_minor_version, part->mca_component_release_version);
+#else
         char text[MPI_MAX_LIBRARY_VERSION_STRING] = "";
         int length = 0;
         PMPI_Get_library_version(text, &length);
         sscanf(text, "Open MPI v%31[^, ]", version);
+#endif
     }
     return version;
 }
@@ -83,8 +90,24 @@ bool doctor_inside_mpi_init(void)
 
 bool doctor_exchange_is_complete(void)
 {
-    return opal_pmix_collect_all_data && !opal_pmix_base_async_modex;
+    /* 6.0 collects in the background by default, and waits for that before add_procs. */
+    return opal_pmix_collect_all_data && (OMPI_MAJOR_VERSION >= 6 || !opal_pmix_base_async_modex);
 }
+
+#if OMPI_MAJOR_VERSION >= 6
+
+/* The MPI functions are in a library of their own, which ompi_info does not load. */
+bool doctor_errors_are_fatal(void *communicator)
+{
+    return MPI_ERRORS_ARE_FATAL == ((ompi_communicator_t *) communicator)->error_handler;
+}
+
+bool doctor_is_first_rank_of(void *communicator)
+{
+    return 0 == ompi_comm_rank(communicator);
+}
+
+#else
 
 bool doctor_errors_are_fatal(void *communicator)
 {
@@ -102,6 +125,8 @@ bool doctor_is_first_rank_of(void *communicator)
     int rank = 0;
     return MPI_SUCCESS != PMPI_Comm_rank(communicator, &rank) || 0 == rank;
 }
+
+#endif
 
 const char *doctor_job_folder(void)
 {

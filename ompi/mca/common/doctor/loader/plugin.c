@@ -13,6 +13,8 @@
 #define TEXT_OF_VALUE(name) TEXT_OF(name)
 #define LIBMPI TEXT_OF_VALUE(DOCTOR_LIBMPI)
 
+enum { VERSION_ROOM = 32 };
+
 static char why_no_plugin[512];
 
 static void ask_version(void *libmpi, char *version)
@@ -22,6 +24,13 @@ static void ask_version(void *libmpi, char *version)
     int length = 0;
     if (NULL != get_version && 0 == get_version(text, &length)) {
         sscanf(text, "Open MPI v%31[^, ]", version);
+        return;
+    }
+    /* 6.0's libopen_mpi has no MPI function. A component that is always built in has the release's numbers. */
+    const mca_base_component_t *const *part = dlsym(libmpi, "opal_dl_base_selected_component");
+    if (NULL != part && NULL != *part) {
+        snprintf(version, VERSION_ROOM, "%d.%d.%d", (*part)->mca_component_major_version,
+                 (*part)->mca_component_minor_version, (*part)->mca_component_release_version);
     }
 }
 
@@ -43,7 +52,7 @@ static bool libmpi_is_global_and_ours(void)
 {
     int opals = 0;
     dl_iterate_phdr(count_opal, &opals);
-    return 1 == opals && is_named(doctor_file_at(dlsym(RTLD_DEFAULT, "PMPI_Get_library_version")), LIBMPI);
+    return 1 == opals && is_named(doctor_file_at(dlsym(RTLD_DEFAULT, "ompi_mpi_init")), LIBMPI);
 }
 
 static void read_libmpi_version(char *version)
@@ -65,7 +74,7 @@ static void read_libmpi_version(char *version)
 
 const char *doctor_libmpi_version(void)
 {
-    static char version[32];
+    static char version[VERSION_ROOM];
     if ('\0' == version[0]) {
         read_libmpi_version(version);
     }

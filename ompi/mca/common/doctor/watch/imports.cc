@@ -145,13 +145,22 @@ long call_missing(int index, AnyFunction *lazy_stub, long a, long b, long c, lon
     return lazy_stub(a, b, c, d, e, f, g, h);
 }
 
-Importers kind_of(std::string_view file)
+enum class FileKind { opal, mpi, component, other };
+
+FileKind kind_of(std::string_view file)
 {
-    if (starts_with(file, "libopen-pal.")) {
-        return Importers::opal;
+    if (starts_with_any(file, {"mca_", "libmca_"})) {
+        return contains(file, "_pmix_") ? FileKind::other : FileKind::component;
     }
-    return starts_with_any(file, {"mca_", "libmca_"}) && !contains(file, "_pmix_") ? Importers::components
-                                                                                   : Importers::all;
+    if (starts_with(file, "libopen-pal.")) {
+        return FileKind::opal;
+    }
+    return starts_with_any(file, {"libmpi.", "libopen_mpi."}) ? FileKind::mpi : FileKind::other;
+}
+
+bool is_among(FileKind kind, Importers importers)
+{
+    return importers == Importers::all || kind == (importers == Importers::opal ? FileKind::opal : FileKind::component);
 }
 
 class ImportScan {
@@ -210,7 +219,7 @@ private:
         const char *names = at<const char>(entry(DT_STRTAB));
         const ElfW(Addr) names_size = entry(DT_STRSZ);
         // Reading the names is most of the cost, and most of a file's slots are for its own symbols.
-        const bool defines_logs = kind_ == Importers::opal;
+        const bool defines_logs = kind_ == FileKind::opal;
         for (size_t i = first; table != 0 && i < bytes / sizeof(ElfW(Rela)); i++) {
             const ElfW(Rela) &relocation = at<const ElfW(Rela)>(table)[i];
             const auto type = ELF64_R_TYPE(relocation.r_info);
@@ -233,7 +242,7 @@ private:
         const bool read_only = slot >= protected_start_ && slot < protected_end_;
         const bool of_transport = is_of_transport(name);
         const ImportTap *tap = taps_.find(name);
-        tap = tap != nullptr && tap->importers != Importers::all && tap->importers != kind_ ? nullptr : tap;
+        tap = tap != nullptr && is_among(kind_, tap->importers) ? tap : nullptr;
         if (tap != nullptr && tap->real == nullptr) {
             patch(at<void>(slot), tap->replacement, tap->lifetime);
             return;
@@ -284,7 +293,7 @@ private:
     const dl_phdr_info &file_;
     const TapTable &taps_;
     const bool finds_missing_;
-    const Importers kind_;
+    const FileKind kind_;
     const ElfW(Dyn) *dynamic_ = nullptr;
     ElfW(Addr) protected_start_ = 0;
     ElfW(Addr) protected_end_ = 0;
@@ -315,7 +324,8 @@ void patch_new_imports()
     NewFiles found;
     next_file.advance([&](const dl_phdr_info &file) { collect(file, found); });
     for (size_t i = 0; i < found.count; i++) {
-        const bool is_core = starts_with_any(file_name(found.files[i]), {"libmpi.", "libopen_mpi.", "libopen-pal."});
+        const FileKind kind = kind_of(file_name(found.files[i]));
+        const bool is_core = kind == FileKind::opal || kind == FileKind::mpi;
         if (ImportScan(found.files[i], all_taps, !is_core).run() &&
             unchecked_files.count < unchecked_files.files.size()) {
             unchecked_files.files[unchecked_files.count++] = found.files[i];

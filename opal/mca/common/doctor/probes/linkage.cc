@@ -185,9 +185,12 @@ void describe_file(const Machine &machine, const std::string &file, Facts &facts
     std::copy_if(needed.names.begin(), needed.names.end(), std::back_inserter(linkage.needs), is_mpi_library);
 
     const std::string &prefix = facts.job.prefix;
-    linkage.own_library =
-        first_in(machine, {prefix + "/lib/" + facts.host.machine + "-linux-gnu", prefix + "/lib64", prefix + "/lib"},
-                 "libmpi.so.40");
+    const Strings folders = {prefix + "/lib/" + facts.host.machine + "-linux-gnu", prefix + "/lib64", prefix + "/lib"};
+    linkage.own_library = first_in(machine, folders, "libmpi.so.40");
+    if (linkage.own_library.empty()) {
+        // A build from Open MPI's git has no number yet.
+        linkage.own_library = first_in(machine, folders, "libmpi.so.0");
+    }
     if (linkage.needs.empty()) {
         return;
     }

@@ -18,7 +18,9 @@ static std::string owner_of(const Facts &facts, const std::string &name)
         return starts_with(name, "libmpich") ? "MPICH" : "MPICH, Intel MPI or a relative of theirs";
     }
     const long long number = to_number(before(between(name, ".so.", ""), ".")).value_or(40);
-    if (starts_with_any(name, {"libmpi.", "libmpi_", "libopen-pal.", "libopen-rte."}) && number < 40) {
+    const bool is_own_number = number == 0 && base_name(facts.linkage.own_library) == "libmpi.so.0";
+    if (starts_with_any(name, {"libmpi.", "libmpi_", "libopen-pal.", "libopen-rte."}) && number < 40 &&
+        !is_own_number) {
         return number >= 20 ? "Open MPI 2" : "Open MPI 1";
     }
     const bool was_dropped = starts_with_any(name, {"libmpi_cxx.", "libopen-rte.", "libopen-pal.so.40"});
