@@ -12,7 +12,7 @@ plugin=doctor/doctor-$SERIES/plugin_doctor.so
 stays_off() {
     launch -np 2 "${APP[@]}" big
     expect_status 0
-    expect_lines 1 "stays off under this Open MPI $VERSION."
+    expect_lines 1 "stays off under this Open MPI $VERSION"
     expect_output "$1"
     [ "$(wc -l <out)" = $(($(wc -l <out.stock) + 1)) ] || die "more than one line"
     [ ! -d reports ] || die "it saved a report"

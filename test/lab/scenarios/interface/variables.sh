@@ -25,8 +25,15 @@ expect_output 'RESULT pml_doctor_status=warning'
 
 launch -np 4 --mca pml_doctor_report often --mca pml_doctor_timeout soon --mca pml_doctor_ignore no-such "${APP[@]}"
 expect_status 0
-expect_output 'pml_doctor_report="often" is not valid, and is ignored. Valid values: problems, always, never.'
-[ "$(headlines | wc -l)" = 3 ] || die "not one line for each bad value"
+if [ "$SERIES" = 6.0 ]; then
+    # Its own complaint about a word cannot be caught.
+    expect_output 'Value        : often'
+    bad_values=2
+else
+    expect_output 'pml_doctor_report="often" is not valid, and is ignored. Valid values: problems, always, never.'
+    bad_values=3
+fi
+[ "$(headlines | wc -l)" = $bad_values ] || die "not one line for each bad value"
 launch -np 2 --mca pml_doctor_ignore unknown-component --mca btl ^tpc "${APP[@]}"
 expect_healthy
 launch -np 2 --mca pml_doctor_site_note 'Ask the help desk' --mca pml obl "${APP[@]}"

@@ -48,7 +48,8 @@ void session_folder_unusable(const Facts &facts, Diagnoses &out)
     const bool was_refused = refused && (starts_with(path, session.path) || starts_with(session.path, path));
     const Quote too_long = help_on(facts, {"rnd-path-too-long"});
     const bool is_full = session.free >= 0 && session.free < too_little &&
-                         (facts.failure.signal == SIGBUS || launcher_said(facts, {}, {"ERROR: OUT-OF-RESOURCE"}));
+                         (facts.failure.signal == SIGBUS ||
+                          launcher_said(facts, {}, {"ERROR: OUT-OF-RESOURCE", "PMIX_ERR_FILE_WRITE_FAILURE"}));
     const bool stopped_early = !launch.ranks_may_have_run && !session.error.empty() &&
                                launcher_said(facts, {"listener-thread-start"}, {"session_dir", "listener thread"});
     if (!was_refused && !too_long && !is_full && !stopped_early) {
