@@ -191,4 +191,15 @@ void undo_patch(void *slot)
     });
 }
 
+bool undo_unless_protected(void *slot)
+{
+    const bool is_protected = std::any_of(patches.begin(), patches.begin() + patch_count, [&](const Patch &patch) {
+        return patch.slot == slot && patch.memory == Memory::read_only;
+    });
+    if (!is_protected) {
+        undo_patch(slot);
+    }
+    return !is_protected;
+}
+
 } // namespace doctor

@@ -20,6 +20,8 @@ void patch(void *slot, void *replacement, Lifetime lifetime);
 void undo_patches(Lifetime lifetime);
 // For a slot whose library is known to be loaded.
 void undo_patch(void *slot);
+// The same, but returns false and leaves the patch if the slot is a protected one.
+bool undo_unless_protected(void *slot);
 
 // Spares the next patches the search for their file.
 void expect_patches_in(const dl_phdr_info &file);
@@ -47,7 +49,8 @@ public:
         install({slot, nullptr, handler, tag, false}, lifetime, even_if_empty);
     }
 
-    // The slot is restored as the first call enters, so that no copy of it outlives the doctor's watch.
+    // The slot is restored as the first call enters, so that no copy of it outlives the doctor's watch. A protected
+    // one, which costs two system calls, only passes later calls on, and is restored with the others after MPI_Init.
     static void wrap_once(void *slot, int tag, Handler handler, bool even_if_empty = false)
     {
         install({slot, nullptr, handler, tag, true}, Lifetime::init, even_if_empty);
@@ -62,6 +65,7 @@ private:
         Handler handler;
         int tag;
         bool once;
+        bool is_spent = false;
     };
 
     static void install(Entry entry, Lifetime lifetime, bool even_if_empty)
@@ -83,10 +87,13 @@ private:
         patch(entry.slot, reinterpret_cast<void *>(stand_in), lifetime);
     }
 
-    [[gnu::noinline]] static Result enter(const Entry &entry, Arguments... arguments)
+    [[gnu::noinline]] static Result enter(Entry &entry, Arguments... arguments)
     {
+        if (entry.is_spent) {
+            return entry.original(arguments...);
+        }
         if (entry.once) {
-            undo_patch(entry.slot);
+            entry.is_spent = !undo_unless_protected(entry.slot);
         }
         return entry.handler(entry.tag, entry.original, arguments...);
     }
