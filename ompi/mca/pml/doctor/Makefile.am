@@ -9,8 +9,8 @@ DIST_SUBDIRS = $(DOCTOR_TOOL)
 AM_LDFLAGS = -module -avoid-version -Wl,--hash-style=gnu \
     -Wl,--version-script=$(srcdir)/exports.map -Wl,--gc-sections -Wl,-z,nodelete
 
-# The loader names no libdl or libpthread, since each file in the global scope slows every later look-up. Where glibc
-# keeps dlopen apart, a process that has loaded a component has it already.
+# Neither the loader nor the plugin names libdl or libpthread: each further file takes time to load, and slows every
+# later look-up. Where glibc keeps their functions apart, Open MPI has loaded them already.
 doctor_loader_LTLIBRARIES = mca_pml_doctor.la
 mca_pml_doctor_la_SOURCES = pml_doctor.h pml_doctor_component.c
 mca_pml_doctor_la_LIBADD = \
@@ -26,8 +26,8 @@ plugin_doctor_la_LIBADD = \
     $(top_builddir)/ompi/mca/mtl/doctor/libdoctor_mtl_bidder.la \
     $(top_builddir)/ompi/mca/common/doctor/libdoctor_common.la \
     $(top_builddir)/opal/mca/common/doctor/libdoctor_core.la
-plugin_doctor_la_LDFLAGS = $(AM_LDFLAGS) -pthread -Wl,-z,now \
-    $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--as-needed,-ldl,--no-as-needed,./empty-libmpi.so,--pop-state
+plugin_doctor_la_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,now \
+    $(DOCTOR_CXX_RUNTIME) -Wl,--push-state,--no-as-needed,./empty-libmpi.so,--pop-state
 EXTRA_plugin_doctor_la_DEPENDENCIES = exports.map empty-libmpi.so
 
 # Alone in its folder, since PRRTE complains of any file that is not a component of its own.

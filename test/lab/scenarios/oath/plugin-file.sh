@@ -6,7 +6,7 @@
 readelf --dynamic "$(plugin_file)" >out || die "no plugin"
 if [ "$SERIES" = 6.0 ]; then expect_output libopen_mpi.so.; else expect_output libmpi.so.40; fi
 expect_no_output 'PATH)'
-others=$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' out | grep -Ev '^(lib(mpi|open_mpi|c|dl|pthread)\.so|ld-linux)')
+others=$(sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' out | grep -Ev '^(lib(mpi|open_mpi|c)\.so|ld-linux)')
 [ -z "$others" ] || die "it needs $others"
 
 nm --dynamic --defined-only "$(plugin_file)" >out
