@@ -305,6 +305,13 @@ const char *doctor_variable_name(int index)
     return OPAL_SUCCESS == mca_base_var_get(index, &variable) ? variable->mbv_full_name : NULL;
 }
 
+const char *doctor_registered_name(const char *name)
+{
+    int index = -1;
+    const char *found = OPAL_SUCCESS == mca_base_var_find_by_name(name, &index) ? doctor_variable_name(index) : NULL;
+    return NULL != found && 0 == strcmp(found, name) ? found : NULL;
+}
+
 bool doctor_variable_value(const char *name, char *value, size_t room)
 {
     int index = -1;

@@ -74,6 +74,8 @@ void *doctor_show_help_slot(void);
 int doctor_variable_count(void);
 /* Null if its component has been closed. */
 const char *doctor_variable_name(int index);
+/* Open MPI's own copy of the name, or null if no variable has it. */
+const char *doctor_registered_name(const char *name);
 /* Writes a variable's value as text. False if it is not registered. */
 bool doctor_variable_value(const char *name, char *value, size_t room);
 

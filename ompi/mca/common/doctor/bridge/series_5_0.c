@@ -5,6 +5,7 @@
 
 #include "bridge/open_mpi.h"
 
+#include "ompi/proc/proc.h"
 #include "opal/mca/smsc/base/base.h"
 #include "opal/util/proc.h"
 #include "opal/util/show_help.h"
@@ -50,15 +51,19 @@ bool doctor_has_single_copy_component(void)
 
 void doctor_read_rank(int *rank, int *size, char *job, size_t job_room)
 {
-    pmix_value_t *value = get_value(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, PMIX_OPTIONAL);
     *rank = (int) opal_process_info.my_name.vpid;
-    *size = NULL != value ? (int) value->data.uint32 : 1;
+    *size = ompi_proc_world_size();
     snprintf(job, job_room, "%s", opal_process_info.myprocid.nspace);
-    free(value);
 }
 
 char *doctor_local_ranks(void)
 {
+    /* Each question to PMIx is a switch to its thread and back. */
+    if ((int) opal_process_info.num_local_peers + 1 == ompi_proc_world_size()) {
+        char all[16];
+        snprintf(all, sizeof all, "0-%u", opal_process_info.num_local_peers);
+        return strdup(all);
+    }
     pmix_value_t *value = get_value(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS, PMIX_OPTIONAL);
     char *ranks = NULL != value && PMIX_STRING == value->type ? value->data.string : NULL;
     free(value);

@@ -9,10 +9,14 @@ namespace doctor {
 
 void Journal::clear()
 {
+    if (!std::exchange(was_used_, true)) {
+        return;
+    }
     static_cast<Snapshot &>(*this) = {};
     activity = {};
     registered_names.clear();
     next_variable = 0;
+    variables_noted.reset();
     next_library = {};
     program_aborts = false;
     has_news = false;

@@ -8,6 +8,7 @@
 #include "probes/loaded.h"
 #include "support/fixed_text.h"
 
+#include <bitset>
 #include <cerrno>
 #include <mutex>
 #include <pthread.h>
@@ -47,6 +48,7 @@ struct Journal : Snapshot {
     Activity activity;
     Views registered_names; // Open MPI keeps the text until it ends, also of a component that it has closed
     int next_variable = 0;
+    std::bitset<32> variables_noted;
     FileCursor next_library;
 
     std::atomic<bool> watching{false};
@@ -92,6 +94,7 @@ struct Journal : Snapshot {
 private:
     pthread_t init_thread_{};
     pid_t process_ = 0;
+    bool was_used_ = false;
 };
 
 } // namespace doctor

@@ -1,6 +1,7 @@
 #include "journal/registry.h"
 
 #include "bridge/open_mpi.h"
+#include "facts/settings.h"
 #include "probes/settings.h"
 
 namespace doctor {
@@ -23,6 +24,50 @@ const char *const noted_variables[] = {"opal_common_ucx_tls",
                                        "opal_built_with_cuda_support",
                                        "opal_built_with_rocm_support"};
 
+// Whether a setting that should name a variable by now does not. Notes those that do.
+bool has_unknown_setting(Journal &journal, bool is_final)
+{
+    bool has_unknown = false;
+    for (const Setting &setting : journal.facts.settings) {
+        if (!starts_with(setting.name, mca_prefix)) {
+            continue;
+        }
+        const std::string name = short_name(setting.name);
+        const char *bare = name.c_str() + (starts_with_any(name, {"ompi_", "opal_"}) ? 5 : 0);
+        if (any_in(journal.registered_names, [&](std::string_view known) { return known == name || known == bare; })) {
+            continue;
+        }
+        const char *found = doctor_registered_name(name.c_str());
+        found = found != nullptr ? found : doctor_registered_name(bare);
+        if (found != nullptr) {
+            journal.registered_names.emplace_back(found);
+            continue;
+        }
+        const doctor_framework owner = doctor_find_framework(before(bare, "_").c_str());
+        has_unknown = has_unknown || is_final || owner.handle == nullptr || owner.registered;
+    }
+    return has_unknown;
+}
+
+void note_variables(Journal &journal, bool is_final)
+{
+    // All the names serve only to find the one that a misspelt setting stands for.
+    if (journal.next_variable > 0 || has_unknown_setting(journal, is_final)) {
+        journal.registered_names.reserve(1024);
+        for (const int count = doctor_variable_count(); journal.next_variable < count; journal.next_variable++) {
+            if (const char *name = doctor_variable_name(journal.next_variable)) {
+                journal.registered_names.emplace_back(name);
+            }
+        }
+    }
+    for (size_t i = 0; i < std::size(noted_variables); i++) {
+        if (const auto value = journal.variables_noted[i] ? std::nullopt : registered_value(noted_variables[i])) {
+            journal.facts.variables[noted_variables[i]] = *value;
+            journal.variables_noted[i] = true;
+        }
+    }
+}
+
 } // namespace
 
 std::optional<std::string> registered_value(const char *name)
@@ -33,22 +78,12 @@ std::optional<std::string> registered_value(const char *name)
 
 void note_registered_variables(Journal &journal)
 {
-    journal.registered_names.reserve(1024);
-    for (const int count = doctor_variable_count(); journal.next_variable < count; journal.next_variable++) {
-        if (const char *name = doctor_variable_name(journal.next_variable)) {
-            journal.registered_names.emplace_back(name);
-        }
-    }
-    for (const char *name : noted_variables) {
-        if (const auto value = journal.facts.variables.count(name) == 0 ? registered_value(name) : std::nullopt) {
-            journal.facts.variables[name] = *value;
-        }
-    }
+    note_variables(journal, false);
 }
 
 void match_settings(Journal &journal)
 {
-    note_registered_variables(journal);
+    note_variables(journal, true);
     match_registry(journal.registered_names, journal.facts);
 }
 

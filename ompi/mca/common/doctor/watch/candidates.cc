@@ -1,6 +1,7 @@
 #include "watch/candidates.h"
 
 #include "facts/queries.h"
+#include "facts/transports.h"
 #include "probes/probes.h"
 #include "watch/imports.h"
 #include "watch/log.h"
@@ -34,12 +35,16 @@ public:
             outer_ = watch->journal.activity;
             watch->journal.begin_activity(step, candidate.framework, index);
             renew_patience();
+            entered_ = true;
+            if (candidate.framework == "coll" && candidate.file.empty() && is_plain_coll(candidate.name)) {
+                return;
+            }
             renew_crash_guard();
             // That takes a system call which Open MPI does not make, so its own components go without.
             if (is_from_elsewhere(candidate)) {
                 lend_signal_stack();
             }
-            if (is_one_of(candidate.name, {"ucx", "uct", "ucc", "ofi", "psm2", "usnic"})) {
+            if (calls_transport_library(candidate.name)) {
                 check_built_in_transports();
             }
             if (is_one_of(candidate.name, {"ucx", "uct", "ucc", "hcoll"}) && candidate.framework != "mtl") {
@@ -47,7 +52,6 @@ public:
             } else if (candidate.name == "ofi" && step >= Step::init) {
                 libfabric_.emplace();
             }
-            entered_ = true;
         });
     }
     Call(const Call &) = delete;

@@ -2,6 +2,7 @@
 // writes them. Every file is scanned once. The same scan finds functions that no loaded library provides.
 #include "watch/imports.h"
 
+#include "facts/transports.h"
 #include "probes/loaded.h"
 
 #include <cstdint>
@@ -83,18 +84,11 @@ std::string_view file_name(const dl_phdr_info &file)
     return slash != nullptr ? slash + 1 : "";
 }
 
-// These only arrange the pml's messages, and there are many of them to scan.
-bool is_plain_coll(std::string_view name)
-{
-    return starts_with_any(name, {"adapt.", "basic.", "ftagree.", "han.", "inter.", "libnbc.", "monitoring.", "self.",
-                                  "sm.", "sync.", "tuned."});
-}
-
 bool is_of_note(std::string_view file)
 {
     if (starts_with(file, "mca_")) {
         return (starts_with_any(file.substr(4), {"pml_", "mtl_", "btl_", "bml_", "osc_", "smsc_", "pmix_ext"}) ||
-                (starts_with(file.substr(4), "coll_") && !is_plain_coll(file.substr(9)))) &&
+                (starts_with(file.substr(4), "coll_") && !is_plain_coll(file.substr(9, file.find('.') - 9)))) &&
                !contains(file, "_doctor.");
     }
     return starts_with(file, "lib") &&

@@ -22,6 +22,8 @@ struct Patch {
 // Fixed, so that undoing cannot fail for want of memory. Only the thread that starts or ends MPI comes here.
 std::array<Patch, 512> patches;
 size_t patch_count = 0;
+std::array<Wrapping, 512> wrappings;
+size_t wrapping_count = 0;
 
 Memory memory_in(const dl_phdr_info &file, uintptr_t address)
 {
@@ -51,6 +53,10 @@ struct Lookup {
 dl_phdr_info likely_file{};
 // The files that were loaded last, in a ring. Components are patched soon after they are loaded.
 std::array<dl_phdr_info, 16> newest_files{};
+
+// And those that a search of all files has found. libmpi and libopen-pal take turns.
+std::array<dl_phdr_info, 4> found_files{};
+size_t searches = 0;
 
 // Only the file that starts nearest below an address can hold it.
 void consider(const dl_phdr_info &file, uintptr_t address)
@@ -88,11 +94,15 @@ Memory memory_of(void **slot)
         for (const dl_phdr_info &file : newest_files) {
             consider(file, lookup.address);
         }
+        for (const dl_phdr_info &file : found_files) {
+            consider(file, lookup.address);
+        }
         dl_iterate_phdr(look_in_likely_file, &lookup);
     }
     if (lookup.memory == Memory::outside_any_file) {
         likely_file = {};
         dl_iterate_phdr(choose_likely_file, &lookup);
+        found_files[searches++ % found_files.size()] = likely_file;
         dl_iterate_phdr(look_in_likely_file, &lookup);
     }
     return lookup.memory;
@@ -191,15 +201,41 @@ void undo_patch(void *slot)
     });
 }
 
-bool undo_unless_protected(void *slot)
+void WrappingPool::install(Wrapping wrapping, Lifetime lifetime, bool even_if_empty, AnyPointer (*stand_in_at)(size_t))
 {
-    const bool is_protected = std::any_of(patches.begin(), patches.begin() + patch_count, [&](const Patch &patch) {
-        return patch.slot == slot && patch.memory == Memory::read_only;
-    });
-    if (!is_protected) {
-        undo_patch(slot);
+    if (wrapping.slot == nullptr) {
+        return;
     }
-    return !is_protected;
+    wrapping.original = *static_cast<AnyPointer *>(wrapping.slot);
+    size_t index = 0;
+    while (index < used_ && wrappings[places_[index]].slot != wrapping.slot) {
+        index++;
+    }
+    const bool is_new = index == used_;
+    const AnyPointer stand_in = is_new && wrapping_count == wrappings.size() ? nullptr : stand_in_at(index);
+    if (stand_in == nullptr || (wrapping.original == nullptr && !even_if_empty) || wrapping.original == stand_in) {
+        return;
+    }
+    if (is_new) {
+        places_[used_++] = static_cast<unsigned short>(wrapping_count++);
+    }
+    wrappings[places_[index]] = wrapping;
+    patch(wrapping.slot, reinterpret_cast<void *>(stand_in), lifetime);
+}
+
+Wrapping WrappingPool::enter(size_t index) const
+{
+    Wrapping &wrapping = wrappings[places_[index]];
+    const Wrapping as_entered = wrapping;
+    if (wrapping.once && !wrapping.is_spent) {
+        wrapping.is_spent = std::any_of(patches.begin(), patches.begin() + patch_count, [&](const Patch &patch) {
+            return patch.slot == wrapping.slot && patch.memory == Memory::read_only;
+        });
+        if (!wrapping.is_spent) {
+            undo_patch(wrapping.slot);
+        }
+    }
+    return as_entered;
 }
 
 } // namespace doctor

@@ -20,8 +20,6 @@ void patch(void *slot, void *replacement, Lifetime lifetime);
 void undo_patches(Lifetime lifetime);
 // For a slot whose library is known to be loaded.
 void undo_patch(void *slot);
-// The same, but returns false and leaves the patch if the slot is a protected one.
-bool undo_unless_protected(void *slot);
 
 // Spares the next patches the search for their file.
 void expect_patches_in(const dl_phdr_info &file);
@@ -35,6 +33,33 @@ public:
     ~PatchBatch();
 };
 
+using AnyPointer = void (*)();
+
+struct Wrapping {
+    void *slot;
+    AnyPointer original;
+    AnyPointer handler;
+    int tag;
+    bool once;
+    bool is_spent = false;
+};
+
+// The wrappings of one signature. They lie in a table that all signatures share, since each page that is touched
+// costs every rank a fault.
+class WrappingPool {
+public:
+    static constexpr size_t size = 64;
+
+    // `stand_in_at` gives the function that enters the wrapping with that index.
+    void install(Wrapping wrapping, Lifetime lifetime, bool even_if_empty, AnyPointer (*stand_in_at)(size_t));
+    // As a call enters it. Its `is_spent` tells that the call is only to be passed on.
+    Wrapping enter(size_t index) const;
+
+private:
+    std::array<unsigned short, size> places_{};
+    size_t used_ = 0;
+};
+
 // A function pointer has no room for a context, so each wrapped slot gets a function of its own from a
 // fixed pool. When the pool is used up, further slots go unwatched.
 template <class Signature> class Interposer;
@@ -46,70 +71,43 @@ public:
 
     static void wrap(void *slot, int tag, Handler handler, Lifetime lifetime, bool even_if_empty = false)
     {
-        install({slot, nullptr, handler, tag, false}, lifetime, even_if_empty);
+        pool.install({slot, nullptr, reinterpret_cast<AnyPointer>(handler), tag, false}, lifetime, even_if_empty,
+                     thunk_at);
     }
 
     // The slot is restored as the first call enters, so that no copy of it outlives the doctor's watch. A protected
     // one, which costs two system calls, only passes later calls on, and is restored with the others after MPI_Init.
     static void wrap_once(void *slot, int tag, Handler handler, bool even_if_empty = false)
     {
-        install({slot, nullptr, handler, tag, true}, Lifetime::init, even_if_empty);
+        pool.install({slot, nullptr, reinterpret_cast<AnyPointer>(handler), tag, true}, Lifetime::init, even_if_empty,
+                     thunk_at);
     }
 
 private:
-    static constexpr size_t pool_size = 64;
-
-    struct Entry {
-        void *slot;
-        Function original;
-        Handler handler;
-        int tag;
-        bool once;
-        bool is_spent = false;
-    };
-
-    static void install(Entry entry, Lifetime lifetime, bool even_if_empty)
+    [[gnu::noinline]] static Result enter(Arguments... arguments, size_t index)
     {
-        if (entry.slot == nullptr) {
-            return;
-        }
-        entry.original = *static_cast<Function *>(entry.slot);
-        size_t index = 0;
-        while (index < used && entries[index].slot != entry.slot) {
-            index++;
-        }
-        const Function stand_in = thunk_at(index, std::make_index_sequence<pool_size>());
-        if (stand_in == nullptr || (entry.original == nullptr && !even_if_empty) || entry.original == stand_in) {
-            return;
-        }
-        used += index == used ? 1 : 0;
-        entries[index] = entry;
-        patch(entry.slot, reinterpret_cast<void *>(stand_in), lifetime);
+        const Wrapping wrapping = pool.enter(index);
+        const auto original = reinterpret_cast<Function>(wrapping.original);
+        return wrapping.is_spent ? original(arguments...)
+                                 : reinterpret_cast<Handler>(wrapping.handler)(wrapping.tag, original, arguments...);
     }
 
-    [[gnu::noinline]] static Result enter(Entry &entry, Arguments... arguments)
-    {
-        if (entry.is_spent) {
-            return entry.original(arguments...);
-        }
-        if (entry.once) {
-            entry.is_spent = !undo_unless_protected(entry.slot);
-        }
-        return entry.handler(entry.tag, entry.original, arguments...);
-    }
+    template <size_t Index> static Result thunk(Arguments... arguments) { return enter(arguments..., Index); }
 
-    template <size_t Index> static Result thunk(Arguments... arguments) { return enter(entries[Index], arguments...); }
-
-    // Not a table, whose entries the loader would relocate in every rank, even with the doctor disabled.
-    template <size_t... Index> static Function thunk_at(size_t index, std::index_sequence<Index...> /*all*/)
+    // Not a table, whose entries the loader would relocate in every rank.
+    template <size_t... Index> static Function thunk_among(size_t index, std::index_sequence<Index...> /*all*/)
     {
         Function found = nullptr;
         (void) ((index == Index && (found = thunk<Index>, true)) || ...);
         return found;
     }
 
-    static inline std::array<Entry, pool_size> entries{};
-    static inline size_t used = 0;
+    static AnyPointer thunk_at(size_t index)
+    {
+        return reinterpret_cast<AnyPointer>(thunk_among(index, std::make_index_sequence<WrappingPool::size>()));
+    }
+
+    static inline WrappingPool pool;
 };
 
 } // namespace doctor

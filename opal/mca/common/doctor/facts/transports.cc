@@ -136,6 +136,17 @@ bool is_transport_name(std::string_view name)
                   [&](Layer layer) { return find_transport(layer, name) != nullptr; });
 }
 
+bool is_plain_coll(std::string_view name)
+{
+    return is_one_of(
+        name, {"adapt", "basic", "ftagree", "han", "inter", "libnbc", "monitoring", "self", "sm", "sync", "tuned"});
+}
+
+bool calls_transport_library(std::string_view component)
+{
+    return is_one_of(component, {"ucx", "uct", "ucc", "ofi", "psm2", "usnic"});
+}
+
 Strings provider_parts(std::string_view provider)
 {
     return split(provider, ";+:");

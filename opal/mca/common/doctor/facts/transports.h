@@ -35,6 +35,10 @@ const Transport *find_transport(Layer layer, std::string_view name);
 Medium medium_of(Layer layer, std::string_view name);
 // Whether some layer has a transport of that name, in some release.
 bool is_transport_name(std::string_view name);
+// Open MPI's own colls, which only arrange the pml's messages.
+bool is_plain_coll(std::string_view name);
+// Whether the components of that name call UCX, libfabric or PSM2.
+bool calls_transport_library(std::string_view component);
 
 // The providers that a libfabric name is made of: "verbs;ofi_rxm" or "shm+cxi:lnx".
 Strings provider_parts(std::string_view provider);

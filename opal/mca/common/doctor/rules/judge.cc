@@ -6,11 +6,26 @@
 namespace doctor {
 namespace {
 
+// These families are half of the rules' code, which a healthy job need not page in.
+bool has_facts_for(std::string_view family, const Facts &facts)
+{
+    if (family == "launcher") {
+        return facts.failure.kind != FailureKind::none;
+    }
+    if (family == "hangs") {
+        return !facts.inspection.hosts.empty() || !facts.inspection.states.empty();
+    }
+    return family != "node" || !facts.hosts.empty();
+}
+
 Judgement apply_rules(const Facts &facts)
 {
     Judgement judgement;
     Diagnoses out;
     for (const Family *const *family = families; *family != nullptr; family++) {
+        if (!has_facts_for((*family)->name, facts)) {
+            continue;
+        }
         for (size_t i = 0; i < (*family)->rule_count; i++) {
             const Rule &rule = (*family)->rules[i];
             try {
