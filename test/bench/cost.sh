@@ -73,9 +73,7 @@ count_calls() {
     count[$1 calls]=$(grep -cEv '^(futex|p?poll|epoll_p?wait|sched_yield|(clock_)?nanosleep|\+\+\+)' trace)
     count[$1 files]=$(grep -cE '^open(at)?\(' trace)
     # The plugin's own folder is listed by Open MPI, as every folder of components is.
-    # Each counts once: Debian's PMIx has a stock rank list its folder twice, but not a rank of the variant "absent".
-    count[$1 scans]=$(grep -E '^open.*O_DIRECTORY' trace | cut -d'"' -f2 | sort -u |
-        grep -cEv "^(/proc|/sys|/dev|$W|$(dirname "$(loader_file)"))")
+    count[$1 scans]=$(grep -E '^open.*O_DIRECTORY' trace | grep -cEv "\"(/proc|/sys|/dev|$W|$(dirname "$(loader_file)"))")
     [ -z "${LAB_KEEP:-}" ] || cp trace "$LAB_KEEP/strace.$1"
 }
 

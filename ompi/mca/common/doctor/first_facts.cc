@@ -95,11 +95,12 @@ struct FirstLook {
         if (char here[PATH_MAX]; needs_working_folder && getcwd(here, sizeof here) != nullptr) {
             outlets.working_folder = here;
         }
-        may_be_filtered = thread_may_be_filtered(machine);
+        const ThreadStatus thread = read_thread_status(machine);
+        may_be_filtered = thread.may_be_filtered;
         probe_namespaces(machine, facts);
         probe_settings(machine, environment.data(), settings_files, override_file, facts);
         // 4.1 refuses a rank's child, which leaves time to look then.
-        if (facts.job.launcher_size > 1 && !series_of(facts).has_own_launcher) {
+        if (facts.job.launcher_size > 1 && !series_of(facts).has_own_launcher && !thread.leads_its_group) {
             probe_live_mpi_parent(machine, facts);
         }
     }

@@ -19,7 +19,12 @@ static void add_users_component_folders(void)
 {
     const char *usual = getenv("OMPI_MCA_mca_base_component_path");
     const char *ours = getenv("OMPI_MCA_opal_mca_base_component_path");
-    if (NULL != usual && NULL != ours && '\0' != usual[strspn(usual, ":")]) {
+    if (NULL == usual || NULL == ours || '\0' == usual[strspn(usual, ":")]) {
+        return;
+    }
+    /* Debian's PMIx has mpirun hand its own folder to the ranks by that name. */
+    const char *last_slash = strrchr(usual, '/');
+    if (NULL != strchr(usual, ':') || NULL == last_slash || 0 != strcmp(last_slash, "/pmix")) {
         doctor_opal.add_component_folders(usual);
     }
 }

@@ -67,7 +67,7 @@ void try_single_copy(const Machine &machine, Facts &facts)
 {
     const bool is_ending = facts.failure.kind != FailureKind::none && facts.failure.kind != FailureKind::stall;
     const Peer *peer = find_in(facts.peers, [](const Peer &other) { return other.local; });
-    if (is_ending && peer != nullptr && !thread_may_be_filtered(machine)) {
+    if (is_ending && peer != nullptr && !read_thread_status(machine).may_be_filtered) {
         probe_single_copy(*peer, facts);
     }
 }

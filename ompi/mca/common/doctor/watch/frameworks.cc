@@ -17,6 +17,7 @@ namespace {
 
 const char *const frameworks[] = {"pml", "mtl", "btl", "osc", "coll", "smsc"};
 constexpr int framework_count = std::size(frameworks);
+constexpr size_t most_components = 48; // of one framework
 
 const Watch *watch;
 // A framework's load step lasts from its register function to the end of its open function.
@@ -25,7 +26,7 @@ bool enrolled[framework_count];
 
 std::vector<doctor_component> components_of(void *framework, size_t (*list)(void *, doctor_component *, size_t))
 {
-    std::vector<doctor_component> components(48);
+    std::vector<doctor_component> components(most_components);
     components.resize(list(framework, components.data(), components.size()));
     return components;
 }
@@ -67,6 +68,7 @@ void enrol(Journal &journal, int tag, bool already_loaded)
     enrolled[tag] = true;
     adopt_selection(facts, name, framework.selection);
     const NameList list = component_list(facts, name);
+    facts.candidates.reserve(most_components);
     for (const doctor_component &component : components_of(framework.handle, doctor_installed_components)) {
         if (std::string_view(component.name) == "doctor" || journal.index_of(name, component.name) != no_candidate) {
             continue;

@@ -67,6 +67,16 @@ Peer describe_group(PeerSource &source, const Group &group)
     return peer;
 }
 
+// What the ranks of one group on a host have in common.
+std::string group_key(Peer peer, const Facts &facts)
+{
+    peer.identity.pid = peer.identity.pid == facts.host.identity.pid ? 1 : 0;
+    peer.trial_address = 0;
+    peer.interfaces.clear();
+    peer.ports.clear();
+    return encode_peer(peer);
+}
+
 } // namespace
 
 Standing find_standing(PeerSource &source, const Digest &own, int own_rank)
@@ -99,20 +109,15 @@ void read_local_peers(PeerSource &source, const std::vector<int> &ranks, Facts &
     std::vector<RankSet> members;
     Strings keys;
     for (const int rank : ranks) {
-        const auto peer = rank == facts.job.rank ? std::nullopt : source.local_record(rank);
+        auto peer = rank == facts.job.rank ? std::nullopt : source.local_record(rank);
         if (!peer) {
             continue;
         }
-        Peer shared = *peer;
-        shared.identity.pid = peer->identity.pid == facts.host.identity.pid ? 1 : 0;
-        shared.trial_address = 0;
-        shared.interfaces.clear();
-        shared.ports.clear();
-        const std::string key = ranks.size() > 1 ? encode_peer(shared) : "";
+        const std::string key = ranks.size() > 1 ? group_key(*peer, facts) : "";
         const auto index = static_cast<size_t>(std::find(keys.begin(), keys.end(), key) - keys.begin());
         if (index == keys.size() && keys.size() < most_groups) {
             keys.push_back(key);
-            groups.push_back(*peer);
+            groups.push_back(std::move(*peer));
             members.emplace_back();
         }
         if (index < members.size()) {
@@ -125,7 +130,7 @@ void read_local_peers(PeerSource &source, const std::vector<int> &ranks, Facts &
         groups[i].local = true;
         groups[i].ranks = members[i].text();
         groups[i].count = static_cast<int>(members[i].count());
-        facts.peers.push_back(groups[i]);
+        facts.peers.push_back(std::move(groups[i]));
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include "facts/queries.h"
 
+#include <array>
+
 namespace doctor {
 namespace {
 
@@ -20,6 +22,14 @@ bool is_worth_comparing(const Setting &setting)
 Medium medium_numbered(long long number)
 {
     return number > 0 && number <= static_cast<int>(Medium::fabric) ? static_cast<Medium>(number) : Medium::unknown;
+}
+
+// Removes the separator too.
+std::string_view take_until(std::string_view &text, char separator)
+{
+    const std::string_view piece = text.substr(0, text.find(separator));
+    text.remove_prefix(std::min(piece.size() + 1, text.size()));
+    return piece;
 }
 
 // A record is lines of fields, separated by tabs.
@@ -159,14 +169,17 @@ std::string encode_peer(const Peer &peer)
 Peer decode_peer(std::string_view record)
 {
     Peer peer;
-    const std::map<std::string, Dictionary *> dictionaries = {{"s", &peer.settings},
-                                                              {"r", &peer.ports},
-                                                              {"l", &peer.libraries},
-                                                              {"p", &peer.passed_over},
-                                                              {"o", &peer.origins}};
-    for (const std::string &line : lines_of(record.substr(0, peer_record_limit))) {
-        Strings field = lines_of(replace_all(line, "\t", "\n"));
-        field.resize(10);
+    const std::array<std::pair<std::string_view, Dictionary *>, 5> dictionaries = {{{"s", &peer.settings},
+                                                                                    {"r", &peer.ports},
+                                                                                    {"l", &peer.libraries},
+                                                                                    {"p", &peer.passed_over},
+                                                                                    {"o", &peer.origins}}};
+    std::array<std::string, 10> field;
+    for (std::string_view rest = record.substr(0, peer_record_limit); !rest.empty();) {
+        std::string_view line = take_until(rest, '\n');
+        for (std::string &text : field) {
+            text = take_until(line, '\t');
+        }
         const auto number = [&](size_t index) { return to_number(field[index]).value_or(0); };
         if (field[0] == "w") {
             peer.hosts = {field[1]};
@@ -185,7 +198,8 @@ Peer decode_peer(std::string_view record)
             peer.trial_address = static_cast<unsigned long long>(number(8));
         } else if (field[0] == "i") {
             peer.interfaces.push_back({field[1], field[2], static_cast<int>(number(3))});
-        } else if (const auto dictionary = dictionaries.find(field[0]); dictionary != dictionaries.end()) {
+        } else if (const auto *dictionary =
+                       find_in(dictionaries, [&](const auto &one) { return one.first == field[0]; })) {
             (*dictionary->second)[field[1]] = field[2];
         }
     }

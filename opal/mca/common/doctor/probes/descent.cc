@@ -15,7 +15,6 @@ struct Process {
     std::string name;
     int id = 0;
     int parent = 0;
-    int group = 0;
 };
 
 Process read_process(const Machine &machine, const std::string &id)
@@ -25,11 +24,9 @@ Process read_process(const Machine &machine, const std::string &id)
     const size_t open = status.find('(');
     const size_t close = status.rfind(')');
     if (open < close && close != std::string::npos && close + 3 < status.size()) {
-        char *rest = nullptr;
         process.name = status.substr(open + 1, close - open - 1);
         process.id = static_cast<int>(strtol(status.c_str(), nullptr, 10));
-        process.parent = static_cast<int>(strtol(&status[close + 3], &rest, 10));
-        process.group = static_cast<int>(strtol(rest, nullptr, 10));
+        process.parent = static_cast<int>(strtol(&status[close + 3], nullptr, 10));
     }
     return process;
 }
@@ -94,10 +91,7 @@ int server_listens(const Machine &machine, const Facts &facts)
 
 void probe_live_mpi_parent(const Machine &machine, Facts &facts)
 {
-    // mpirun gives each of its children a process group.
-    if (const Process self = read_process(machine, "self"); self.group != self.id) {
-        climb(machine, self, facts);
-    }
+    climb(machine, read_process(machine, "self"), facts);
 }
 
 void probe_rank_variable(Facts &facts)

@@ -6,7 +6,7 @@
 
 namespace doctor {
 
-// Cheap: one file, for a process that the launcher started itself. Finds only a parent that is still inside MPI.
+// For a process that the launcher did not start itself. Finds only a parent that is still inside MPI.
 void probe_live_mpi_parent(const Machine &machine, Facts &facts);
 // Cheap, and for the tool: whether a launcher that is started from here inherits what a rank was given.
 void probe_rank_variable(Facts &facts);

@@ -113,10 +113,14 @@ void probe_process(const Machine &machine, Facts &facts)
 }
 
 // Not by prctl, for which the filter may kill.
-bool thread_may_be_filtered(const Machine &machine)
+ThreadStatus read_thread_status(const Machine &machine)
 {
     const auto status = machine.read("/proc/thread-self/status");
-    return !status || shows_filter(*status);
+    if (!status) {
+        return {};
+    }
+    const std::string group = between(*status, "\nNSpgid:", "\n");
+    return {shows_filter(*status), !group.empty() && group == between(*status, "\nNStgid:", "\n")};
 }
 
 void probe_single_copy(const Peer &peer, Facts &facts)

@@ -21,8 +21,12 @@ void probe_loaded_libraries(Facts &facts);
 void probe_interfaces(Facts &facts);
 // Cheap: two files a port.
 void probe_rdma_ports(const Machine &machine, Facts &facts);
-// Cheap: whether the calling thread is under a seccomp filter. True if that cannot be read.
-bool thread_may_be_filtered(const Machine &machine);
+struct ThreadStatus {
+    bool may_be_filtered = true;  // by seccomp
+    bool leads_its_group = false; // of processes, as each child of mpirun does
+};
+// Cheap: one file, about the calling thread.
+ThreadStatus read_thread_status(const Machine &machine);
 // A trial, for which a filter may kill the process. Never in a healthy job.
 void probe_single_copy(const Peer &peer, Facts &facts);
 
