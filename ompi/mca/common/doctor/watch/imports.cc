@@ -214,10 +214,13 @@ private:
         const ElfW(Addr) names_size = entry(DT_STRSZ);
         // Reading the names is most of the cost, and most of a file's slots are for its own symbols.
         const bool defines_logs = kind_ == FileKind::opal;
+        // The symbols that a library imports come before the first that is in its hash table.
+        const auto *hashes = at<const uint32_t>(entry(DT_GNU_HASH));
+        const size_t symbols_of_note = hashes != nullptr && !defines_logs ? hashes[1] : SIZE_MAX;
         for (size_t i = first; table != 0 && i < bytes / sizeof(ElfW(Rela)); i++) {
             const ElfW(Rela) &relocation = at<const ElfW(Rela)>(table)[i];
             const auto type = ELF64_R_TYPE(relocation.r_info);
-            if (type != jump_slot && type != data_slot) {
+            if ((type != jump_slot && type != data_slot) || ELF64_R_SYM(relocation.r_info) >= symbols_of_note) {
                 continue;
             }
             const ElfW(Sym) &symbol = symbols[ELF64_R_SYM(relocation.r_info)];

@@ -22,7 +22,7 @@ struct Patch {
 // Fixed, so that undoing cannot fail for want of memory. Only the thread that starts or ends MPI comes here.
 std::array<Patch, 512> patches;
 size_t patch_count = 0;
-std::array<Wrapping, 512> wrappings;
+std::array<Wrapping, 512> wrappings{};
 size_t wrapping_count = 0;
 
 Memory memory_in(const dl_phdr_info &file, uintptr_t address)

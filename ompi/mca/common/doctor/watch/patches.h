@@ -41,7 +41,7 @@ struct Wrapping {
     AnyPointer handler;
     int tag;
     bool once;
-    bool is_spent = false;
+    bool is_spent;
 };
 
 // The wrappings of one signature. They lie in a table that all signatures share, since each page that is touched
@@ -71,7 +71,7 @@ public:
 
     static void wrap(void *slot, int tag, Handler handler, Lifetime lifetime, bool even_if_empty = false)
     {
-        pool.install({slot, nullptr, reinterpret_cast<AnyPointer>(handler), tag, false}, lifetime, even_if_empty,
+        pool.install({slot, nullptr, reinterpret_cast<AnyPointer>(handler), tag, false, false}, lifetime, even_if_empty,
                      thunk_at);
     }
 
@@ -79,8 +79,8 @@ public:
     // one, which costs two system calls, only passes later calls on, and is restored with the others after MPI_Init.
     static void wrap_once(void *slot, int tag, Handler handler, bool even_if_empty = false)
     {
-        pool.install({slot, nullptr, reinterpret_cast<AnyPointer>(handler), tag, true}, Lifetime::init, even_if_empty,
-                     thunk_at);
+        pool.install({slot, nullptr, reinterpret_cast<AnyPointer>(handler), tag, true, false}, Lifetime::init,
+                     even_if_empty, thunk_at);
     }
 
 private:

@@ -104,10 +104,9 @@ void get_in_front(size_t index, const struct sigaction &current)
     sigaction(fatal_signals[index], &ours, nullptr);
 }
 
-void step_aside(size_t index, bool even_for_known)
+void step_aside(size_t index, const struct sigaction &current)
 {
-    const size_t generation = generation_of(current_action(index));
-    if (generation < generations && (even_for_known || !ends_the_process(predecessors[index][generation]))) {
+    if (const size_t generation = generation_of(current); generation < generations) {
         sigaction(fatal_signals[index], &predecessors[index][generation], nullptr);
     }
 }
@@ -167,11 +166,20 @@ void settle_crash_guard()
     if (std::exchange(spare_stack_is_lent, false)) {
         use_spare_stack(false);
     }
+    Handler last_judged = nullptr;
+    bool is_known = false;
     for (size_t index = 0; index < fatal_signals.size(); index++) {
-        if (const struct sigaction current = current_action(index); ends_the_process(current)) {
+        const struct sigaction current = current_action(index);
+        const struct sigaction theirs = behind_guard(fatal_signals[index], current);
+        // Most signals share one handler, whose file takes a walk through all files to find.
+        if (theirs.sa_sigaction != last_judged) {
+            last_judged = theirs.sa_sigaction;
+            is_known = ends_the_process(theirs);
+        }
+        if (is_known) {
             get_in_front(index, current);
         } else {
-            step_aside(index, false);
+            step_aside(index, current);
         }
     }
 }
@@ -179,7 +187,7 @@ void settle_crash_guard()
 void drop_crash_guard()
 {
     for (size_t index = 0; index < fatal_signals.size(); index++) {
-        step_aside(index, true);
+        step_aside(index, current_action(index));
     }
 }
 
