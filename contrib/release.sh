@@ -1,7 +1,8 @@
 #!/bin/bash
 # release.sh FOLDER [TARBALL]: writes into a new folder the portable tarball, a conda channel, a .deb for Debian 12
 # and one for 13, an .rpm, and their checksums. All hold the same binaries, which contrib/portable.sh compiles once at
-# -O2; given its tarball, this compiles nothing. Runs on Debian 12 or later, and needs micromamba.
+# -O2. On x86-64 it adds the tarball for AArch64. Given a tarball of portable.sh, it compiles nothing.
+# Runs on Debian 12 or later, and needs micromamba.
 # PACKAGER, as "Name <address>", goes into the packages. PORTABLE_CACHE keeps the downloads between runs.
 set -euo pipefail
 contrib=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
@@ -17,6 +18,9 @@ sources_in() {
     tar --extract --strip-components=1 --directory "$1/portable" --file "$tarball"
     cp "$contrib/packaging/lay-out.sh" "$1"
 }
+
+# make_tarball PROCESSOR
+make_tarball() { (cd "$release" && PORTABLE_ARCH=$1 CXXFLAGS=-O2 "$contrib/portable.sh" >/dev/null); }
 
 make_conda() {
     local tools=${PORTABLE_CACHE:-$work}/rattler-build
@@ -64,8 +68,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 release=$work/release
 mkdir "$release"
-if [ $# = 2 ]; then cp "$2" "$release"; else (cd "$release" && CXXFLAGS=-O2 "$contrib/portable.sh" >/dev/null); fi
+if [ $# = 2 ]; then cp "$2" "$release"; else make_tarball "$(uname -m)"; fi
 tarball=$(echo "$release"/*.tar.gz)
+[[ $# = 2 || $(uname -m) != x86_64 ]] || make_tarball aarch64
 version=$(basename "$tarball" | cut -d- -f3)
 
 step "Packing for conda" make_conda

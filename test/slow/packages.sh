@@ -115,7 +115,7 @@ rpm_serves() {
 tarball_serves() {
     clean_root trixie openmpi-bin openssh-client
     before_install
-    tar -xf "$release"/*.tar.gz
+    tar -xf "$release"/*-"$(uname -m)".tar.gz
     PATH=$(echo "$PWD"/ompi-doctor-*/bin):$PATH
     is_explained "ompi_doctor run -- $JOB"
     is_as_before "ompi_doctor run -- $JOB ./app"
