@@ -8,7 +8,7 @@
 . "$LAB/slurm.sh"
 LIMIT=150
 PREFIX=$(realpath "$(dirname "$(command -v ompi_doctor)")/..")
-tar -czf ompi-doctor-0-linux-lab.tar.gz -C "$PREFIX/.." "${PREFIX##*/}"
+tar -czf "ompi-doctor-0-linux-$(uname -m).tar.gz" -C "$PREFIX/.." "${PREFIX##*/}"
 mkdir pages
 cp "${APP[1]}" pages/ocean-model
 cp "$LAB/programs/pages.html" pages
