@@ -64,7 +64,10 @@ after_removal() {
 checksums_hold() {
     cd "$release"
     sha256sum --check --quiet SHA256SUMS
-    same "$(grep -cE '\.(tar\.gz|conda|deb|rpm)$' SHA256SUMS)" 5
+    same "$(grep -cE '\.(conda|deb|rpm)$' SHA256SUMS)" 4
+    # A release that was packed from a given tarball has no other.
+    local tarball
+    for tarball in *.tar.gz; do grep -qF "  $tarball" SHA256SUMS || die "$tarball has no checksum"; done
 }
 
 conda_package_serves() {
