@@ -7,12 +7,14 @@ lean
 cp -a "$(dirname "$(loader_file)")" doctor
 export OMPI_MCA_opal_mca_base_component_path=SYSTEM_DEFAULT:$W/doctor
 plugin=doctor/doctor-$SERIES/plugin_doctor.so
+# With the suffix of a version that is not yet released, as in 6.0.0a1.
+full_version=$(ompi_info --parsable | sed -n 's/^ompi:version:full://p')
 
 # stays_off REASON
 stays_off() {
     launch -np 2 "${APP[@]}" big
     expect_status 0
-    expect_lines 1 "stays off under this Open MPI $VERSION"
+    expect_lines 1 "stays off under this Open MPI $full_version."
     expect_output "$1"
     [ "$(wc -l <out)" = $(($(wc -l <out.stock) + 1)) ] || die "more than one line"
     [ ! -d reports ] || die "it saved a report"
